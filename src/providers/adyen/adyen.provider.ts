@@ -1,9 +1,11 @@
 import type { Mode } from '../../config/source-settings.js';
-import { type Provider, type ProviderDefinition, UnreadableReport } from '../provider.js';
+import type { Provider, ProviderDefinition } from '../provider.js';
 import type { AdyenFact } from './adyen-fact.js';
-import { AdyenSettings, customerArea, objectionsTo } from './adyen-settings.js';
+import { AdyenSettings, customerArea, objectionsTo, reportOrigin } from './adyen-settings.js';
 import { derivePayment } from './derive-payment.js';
+import { ReportDownloads } from './download-report.js';
 import { readItem } from './read-item.js';
+import { readReport } from './read-report.js';
 import { reportCovers } from './report-names.js';
 import { DeliveryVerifier } from './verify-delivery.js';
 
@@ -15,6 +17,8 @@ export const adyenProvider: ProviderDefinition<AdyenSettings> = {
 
 function connect(settings: AdyenSettings, mode: Mode): Provider {
   const verifier = new DeliveryVerifier(settings);
+  const { account, reportApiKey } = settings;
+  const downloads = reportApiKey ? new ReportDownloads(reportOrigin(settings, mode), account, reportApiKey) : null;
 
   return {
     receive(delivery, now) {
@@ -27,14 +31,12 @@ function connect(settings: AdyenSettings, mode: Mode): Provider {
     payments: {
       kind: 'deriver',
       derive: (providerReference, facts) => derivePayment(providerReference, facts as AdyenFact[]),
-      readReport: () => {
-        throw new UnreadableReport('Reports cannot be read yet.');
-      },
-      downloadReport: null,
+      readReport: (file) => readReport(file, settings),
+      downloadReport: downloads && ((reportName, spend) => downloads.open(reportName, spend)),
       reportCovers: (reportName) => reportCovers(reportName, settings.timeZone),
     },
     dashboardUrl: (providerReference) =>
       `${customerArea(mode)}/ca/ca/accounts/showTx.shtml?txType=Payment&pspReference=${encodeURIComponent(providerReference)}`,
-    close: () => Promise.resolve(),
+    close: async () => downloads?.close(),
   };
 }
