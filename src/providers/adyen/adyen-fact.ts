@@ -62,7 +62,7 @@ export function isMarked(fact: AdyenFact, mark: Mark): boolean {
 }
 
 const WITHOUT_SEPARATE_CAPTURE =
-  /^(?:alipay|wechatpay|bcmc|boleto)|^(?:blik|eps|mbway|multibanco|oxxo|pix|swish|trustly)$/;
+  /^(?:alipay|wechatpay|bcmc|boleto)|^(?:blik|eps|ideal|mbway|multibanco|oxxo|pix|swish|trustly)$/;
 
 export function authorisationMarks(settings: AdyenSettings, paymentMethod: string, isPart: boolean): Mark[] {
   const atOnce =

@@ -18,9 +18,8 @@ export function deriveCaptures(facts: AdyenFact[], implied: AdyenFact | undefine
 
   const movements: Movement[] = [];
   const standing: AdyenFact[] = [];
-  let doubt = unplaced.some(({ kind }) => kind === 'capture_failed')
-    ? 'Adyen took back one of several captures without saying which.'
-    : null;
+  const isUnclear = unplaced.some(({ kind }) => kind === 'capture_failed') || hasStrayFailure(operations);
+  let doubt = isUnclear ? 'Adyen took back a capture, and its reference does not tell us which.' : null;
 
   for (const operation of withoutReplaced(operations)) {
     const failure = operation.step('capture_failed');
@@ -46,6 +45,13 @@ export function deriveCaptures(facts: AdyenFact[], implied: AdyenFact | undefine
 
   const capturedAt = standing.length > 0 ? new Date(Math.max(...standing.map(({ at }) => Date.parse(at)))) : null;
   return { capturedMinor: sum(standing, ({ amountMinor }) => amountMinor), capturedAt, movements, doubt };
+}
+
+/** The failure of a capture that we never heard of, after one that we count: it may be that one, by another name. */
+function hasStrayFailure(operations: Operation[]): boolean {
+  const counted = operations.filter((operation) => !operation.has('capture_failed') && !isRetried(operation));
+  const strays = operations.filter((operation) => !operation.has('capture')).flatMap(({ facts }) => facts);
+  return strays.some((failure) => counted.some(({ facts }) => facts.some(({ at }) => at < failure.at)));
 }
 
 /** A recapture can overtake the news of the failure that it mends. It must not look like a second capture meanwhile. */

@@ -10,8 +10,12 @@ export interface Disputes {
   doubt: string | null;
 }
 
-export function deriveDisputes(facts: AdyenFact[]): Disputes {
-  const { operations, unplaced } = groupByOperation(joinStages(facts.filter(({ kind }) => isAboutDispute(kind))));
+export function deriveDisputes(facts: AdyenFact[], capturedMinor: number): Disputes {
+  const stages = facts
+    .filter(({ kind }) => isAboutDispute(kind))
+    // A report's Original Amount has been seen off by a factor of 100, so the capture is the better estimate.
+    .map((fact) => (isMarked(fact, 'estimate') && capturedMinor > 0 ? { ...fact, amountMinor: capturedMinor } : fact));
+  const { operations, unplaced } = groupByOperation(joinStages(stages));
   const disputes = operations.map((operation) => {
     const movements = movementsOf(operation);
     return {
@@ -49,7 +53,9 @@ function joinStages(facts: AdyenFact[]): AdyenFact[] {
 function movementsOf(operation: Operation): Movement[] {
   const second = operation.step('second_chargeback');
   const statedReversal = operation.step('chargeback_reversed');
-  const first = operation.step('chargeback') ?? statedReversal;
+  const first =
+    operation.step('chargeback') ??
+    (statedReversal && !isMarked(statedReversal, 'estimate') ? statedReversal : undefined);
   const movements: Movement[] = [];
   if (first) movements.push(operation.movement('chargeback', 'chargeback', first, 1));
 

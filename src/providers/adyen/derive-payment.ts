@@ -20,7 +20,7 @@ export function derivePayment(providerReference: string, stated: AdyenFact[]): P
   const captures = authorisation && deriveCaptures(facts, impliesCapture(payment) ? authorisation : undefined);
   const capturedMinor = captures?.capturedMinor ?? 0;
   const refunds = deriveRefunds(facts, captures ? capturedMinor : null);
-  const disputes = deriveDisputes(facts);
+  const disputes = deriveDisputes(facts, capturedMinor);
   const state = stateOf(payment, authorisation !== undefined, capturedMinor);
   const adrift = all.every((fact) => isAboutDispute(fact.kind) && fact.origin === 'webhook' && !fact.operation);
   const named = all.filter(({ reference }) => reference !== undefined);

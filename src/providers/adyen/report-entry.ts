@@ -26,7 +26,9 @@ export interface Entry<Column extends string> {
 export function paymentRow<Column extends string>(row: TableRow<Column | SharedColumn>, entry: Entry<Column>): GoodRow {
   const { origin, type, amountMinor, currency, marks, at, covers, booked } = entry;
   const providerReference = adyenReference(row, 'Psp Reference');
-  const stated = row.text(entry.operationColumn) === '' ? '' : adyenReference(row, entry.operationColumn);
+  // Without its reference, a refund could not be told from another of the same amount.
+  const mayBeUnnamed = type.moves?.kind !== 'refund' && row.text(entry.operationColumn) === '';
+  const stated = mayBeUnnamed ? '' : adyenReference(row, entry.operationColumn);
   const operation = stated === providerReference ? '' : stated;
   const reference = row.identifier('Merchant Reference');
   const instant = at.toISOString();

@@ -16,7 +16,14 @@ const REQUIRED = [
   'Gross Debit (GC)',
   'Gross Credit (GC)',
 ] as const;
-const OPTIONAL = [...FEES, 'TimeZone', 'Net Currency', 'Net Debit (NC)', 'Net Credit (NC)'] as const;
+const OPTIONAL = [
+  ...FEES,
+  'TimeZone',
+  'Net Currency',
+  'Net Debit (NC)',
+  'Net Credit (NC)',
+  'Merchant Order Reference',
+] as const;
 type Column = (typeof REQUIRED)[number] | (typeof OPTIONAL)[number];
 
 /** Charges with a row of their own. Payouts, deposits and transfers only move the merchant's own money. */
@@ -51,7 +58,7 @@ export function settlementReport(calendar: ReportCalendar): Layout<GoodRow, Colu
         operationColumn: 'Modification Reference',
         amountMinor,
         currency,
-        marks: [],
+        marks: type.kind === 'capture' && row.text('Merchant Order Reference') !== '' ? ['part'] : [],
         at,
         covers: null,
         booked: { fee: feeOf(row, 'Net Currency', FEES) },
