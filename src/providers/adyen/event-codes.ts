@@ -33,6 +33,7 @@ export const EVENT_CODES = new Map<string, EventMeaning>([
 
   ['REQUEST_FOR_INFORMATION', { kind: 'inquiry', names: 'either' }],
   ['NOTIFICATION_OF_CHARGEBACK', { kind: 'dispute_opened', names: 'either' }],
+  ['DISPUTE_OPENED_WITH_CHARGEBACK', { kind: 'dispute_opened', names: 'either' }],
   ['DISPUTE_DEFENSE_PERIOD_ENDED', { kind: 'dispute_opened', names: 'either' }],
   ['CHARGEBACK', { kind: 'chargeback', names: 'either' }],
   ['CHARGEBACK_REVERSED', { kind: 'chargeback_reversed', names: 'either' }],
