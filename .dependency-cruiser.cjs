@@ -4,7 +4,7 @@ const LAYERS = [
   ['demo/'],
   ['service.ts'],
   ['app.module.ts'],
-  ['admin/', 'return-page/', 'monitoring/', 'import/', 'retention/'],
+  ['admin/', 'return-page/', 'monitoring/', 'import/', 'retention/', 'console/'],
   ['reconciliation/'],
   ['webhook-ingress/'],
   ['shop-api/'],

@@ -1,3 +1,4 @@
+import { Type } from 'class-transformer';
 import { ArrayNotEmpty, IsArray, IsIn, IsNotEmpty, IsNumber, IsOptional, IsPositive, IsString } from 'class-validator';
 import { IsHttpUrl } from './is-http-url.js';
 
@@ -20,6 +21,7 @@ export class SourceSettings {
   @IsHttpUrl()
   apiUrl?: string;
 
+  @Type(() => Number)
   @IsNumber()
   @IsPositive()
   readsPerSecond: number = 10;
