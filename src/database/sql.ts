@@ -1,0 +1,95 @@
+import type { EntityManager } from 'typeorm';
+
+/** A statement, or part of one. Every value placed in it is bound, unless it is itself `Sql`. */
+export class Sql {
+  constructor(
+    private readonly texts: readonly string[],
+    private readonly values: readonly unknown[] = [],
+  ) {}
+
+  render(parameters: unknown[]): string {
+    return this.texts.reduce((statement, text, index) => {
+      const value = this.values[index - 1];
+      return statement + (value instanceof Sql ? value.render(parameters) : `$${parameters.push(value)}`) + text;
+    });
+  }
+}
+
+export function sql(texts: TemplateStringsArray, ...values: unknown[]): Sql {
+  return new Sql(texts, values);
+}
+
+/** Runs a statement. Columns come back in camel case. */
+export async function query<Row = never>(tx: EntityManager, statement: Sql): Promise<Row[]> {
+  const parameters: unknown[] = [];
+  const text = statement.render(parameters);
+  const runner = tx.queryRunner ?? tx.dataSource.createQueryRunner();
+  try {
+    const { records } = await runner.query(text, parameters, true);
+    return renameKeys(records as object[], camelCase) as Row[];
+  } finally {
+    if (runner !== tx.queryRunner) await runner.release();
+  }
+}
+
+/** All the conditions that are given. */
+export function allOf(...conditions: (Sql | false | undefined | null | '')[]): Sql {
+  return conditions.reduce<Sql>((all, condition) => (condition ? sql`${all} AND (${condition})` : all), sql`true`);
+}
+
+/** Objects as rows of a table's type, for a FROM clause: any number of them is one parameter. */
+export function rowsOf(table: string, rows: readonly object[]): Sql {
+  return sql`json_populate_recordset(null::${new Sql([table])}, ${JSON.stringify(renameKeys(rows, snakeCase))})`;
+}
+
+/** Inserts objects that all have the same keys, in one statement, which `ending` may continue. */
+export async function insert<Row = never>(
+  tx: EntityManager,
+  table: string,
+  rows: readonly object[],
+  ending: Sql = sql``,
+): Promise<Row[]> {
+  if (!rows[0]) return [];
+  const columns = new Sql([Object.keys(rows[0]).map(snakeCase).join(', ')]);
+  return query(
+    tx,
+    sql`INSERT INTO ${new Sql([table])} (${columns}) SELECT ${columns} FROM ${rowsOf(table, rows)} ${ending}`,
+  );
+}
+
+/** Inserts whole rows, or overwrites those whose `key` columns exist. */
+export async function upsert(tx: EntityManager, table: string, key: string, rows: readonly object[]): Promise<void> {
+  const assignments = Object.keys(rows[0] ?? {})
+    .map(snakeCase)
+    .map((column) => `${column} = excluded.${column}`);
+  await insert(tx, table, rows, new Sql([`ON CONFLICT (${key}) DO UPDATE SET ${assignments.join(', ')}`]));
+}
+
+/**
+ * Takes turns on names until the transaction ends, whether or not any row bears them. The fixed sequence keeps two
+ * transactions from each holding what the other wants.
+ */
+export async function lockNames(tx: EntityManager, kind: string, names: readonly string[]): Promise<void> {
+  await query(
+    tx,
+    sql`SELECT count(pg_advisory_xact_lock(hashtext(${kind}), hash))
+        FROM (SELECT DISTINCT hashtext(name) AS hash FROM unnest(${names}::text[]) AS name ORDER BY hash) AS hashes`,
+  );
+}
+
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+function camelCase(name: string): string {
+  return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+function renameKeys(rows: readonly object[], rename: (key: string) => string): object[] {
+  const names = Object.keys(rows[0] ?? {}).map((key) => [key, rename(key)] as const);
+  return rows.map((row) => {
+    const renamed: Record<string, unknown> = {};
+    for (const [from, to] of names) renamed[to] = (row as Record<string, unknown>)[from];
+    return renamed;
+  });
+}
