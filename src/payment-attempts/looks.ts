@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { Clock, SECOND } from '../clock.js';
+import { Sources } from '../sources/sources.js';
+import { Workers } from '../work/workers.js';
+import { paymentId, type PaymentKey } from './attempt.js';
+import { Attempts } from './attempts.js';
+import { LookRecorder } from './look-recorder.js';
+import { AT_ONCE, claimDue, looksAt, stillWaiting } from './signals.js';
+import { SourceReader } from './source-reader.js';
+
+/** A rush of deliveries is over when none has been reported for this long. */
+const RUSH_LULL_MS = 30;
+
+/** During a rush, looks take one small turn this often. */
+const RUSH_TURN_MS = 500;
+const RUSH_TURN_SIZE = 32;
+
+const DERIVED_AT_ONCE = 250;
+
+/** The workers that turn signals into payment states: one loop per source. */
+@Injectable()
+export class Looks {
+  private rushReportedAt = -Infinity;
+
+  constructor(
+    private readonly db: DataSource,
+    private readonly clock: Clock,
+    private readonly sources: Sources,
+    private readonly attempts: Attempts,
+    private readonly workers: Workers,
+    recorder: LookRecorder,
+  ) {
+    for (const source of sources.all) {
+      const { payments } = source.provider;
+      const claim = (limit: number): ReturnType<typeof claimDue> =>
+        claimDue(db.manager, source.name, limit, clock.now());
+      if (payments.kind === 'reader') {
+        const reader = new SourceReader(source, payments, { claim, db: db.manager, recorder, workers });
+        workers.register(looksAt(source.name), { runOnce: async () => reader.runOnce(await this.turn()) });
+        continue;
+      }
+      const derived = recorder.deriving(source, payments);
+      workers.register(looksAt(source.name), {
+        runOnce: async () => {
+          const claims = await claim(Math.min(await this.turn(), DERIVED_AT_ONCE));
+          await Promise.all(claims.map(derived));
+          return claims.length > 0;
+        },
+      });
+    }
+  }
+
+  /**
+   * Acknowledging comes first: a provider gives up on a slow answer, while a stored event can wait. It also pays, since
+   * a payment's events then share one look, and many payments one page.
+   */
+  reportRush(): void {
+    this.rushReportedAt = performance.now();
+  }
+
+  /**
+   * Has the workers look at payments afresh, and waits. Gives the `paymentId` of each that could not be read. The wait
+   * ends when none has been finished for `patienceMs`.
+   */
+  async lookAgain(payments: PaymentKey[], patienceMs = 12 * SECOND): Promise<Set<string>> {
+    const configured = payments.filter(({ source }) => this.sources.find(source));
+    const unread = payments.filter(({ source }) => !this.sources.find(source));
+    // One person's request goes ahead of a backlog. A bulk of them takes its place in it.
+    const dueAt = payments.length <= 10 ? AT_ONCE : this.clock.now();
+    let waiting = await this.attempts.requestLooks(this.db.manager, configured, { cause: 'retry', dueAt });
+
+    let progressAt = performance.now();
+    for (let pauseMs = 10; waiting.length > 0; pauseMs = Math.min(2 * pauseMs, 200)) {
+      if (performance.now() - progressAt > patienceMs || this.workers.stopping.aborted) break;
+      await sleep(pauseMs);
+      const left = await stillWaiting(this.db.manager, waiting);
+      unread.push(...left.filter(({ tries }) => tries > 0));
+      if (left.length < waiting.length) progressAt = performance.now();
+      waiting = left.filter(({ tries }) => tries === 0);
+    }
+    return new Set([...unread, ...waiting].map(paymentId));
+  }
+
+  /** Waits out a rush, or one turn of it. Gives how many payments may then be taken on. */
+  private async turn(): Promise<number> {
+    const startedAt = performance.now();
+    while (performance.now() - this.rushReportedAt < RUSH_LULL_MS) {
+      if (performance.now() - startedAt >= RUSH_TURN_MS) return RUSH_TURN_SIZE;
+      await sleep(RUSH_LULL_MS);
+    }
+    return Infinity;
+  }
+}

@@ -1,0 +1,170 @@
+import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { subjectOf } from '../cases/case.js';
+import { Cases } from '../cases/cases.js';
+import { Clock } from '../clock.js';
+import { insert, query, sql } from '../database/sql.js';
+import { appendHistory, type HistoryLine } from '../history/history.js';
+import { formatMoney } from '../money.js';
+import { Orders } from '../orders/orders.js';
+import type { ProviderPayment } from '../providers/provider-payment.js';
+import { REASONS } from '../reasons.js';
+import type { Source } from '../sources/sources.js';
+import { type Attempt, paymentId, type PaymentKey, statedReference, unreadAttempt } from './attempt.js';
+import { Attempts } from './attempts.js';
+import { bind, withPayment } from './decide-attempt.js';
+import { paymentProblems, stallsAt } from './payment-problems.js';
+import { addSignals, type Claim } from './signals.js';
+
+export interface SeenPayment {
+  claim: Claim;
+  payment: ProviderPayment;
+  /** A report says more than this, so its reconciliation case stays. Any other look settles the difference. */
+  stillDiffers?: boolean;
+}
+
+interface Update extends SeenPayment {
+  before: Attempt;
+  attempt: Attempt;
+}
+
+const ALL_BUT_DIFFERENCES = REASONS.filter((reason) => reason !== 'reconciliation_difference');
+
+/** From the provider's word to the order's result, within the caller's transaction. */
+@Injectable()
+export class PaymentWriter {
+  constructor(
+    private readonly clock: Clock,
+    private readonly attempts: Attempts,
+    private readonly orders: Orders,
+    private readonly cases: Cases,
+  ) {}
+
+  async write(tx: EntityManager, source: Source, seen: SeenPayment[]): Promise<void> {
+    if (seen.length === 0) return;
+    const now = this.clock.now();
+    const known = await this.attempts.lock(
+      tx,
+      seen.flatMap((each) => [each.claim, ...formerNames(each)]),
+    );
+    const superseded = seen.flatMap(formerNames).flatMap((key) => known.get(paymentId(key)) ?? []);
+
+    const updates = seen.map((each): Update => {
+      const before = inheritLink(
+        known.get(paymentId(each.claim)) ?? unreadAttempt(each.claim),
+        formerNames(each),
+        known,
+      );
+      const attempt = withPayment(before, each.payment, now);
+      // A provider that was asked for the checkout and gave none has none.
+      attempt.checkoutRead ||= each.claim.signals.some(({ cause }) => cause === 'checkout');
+      return { ...each, before, attempt };
+    });
+
+    const locked = await this.orders.lock(tx, [
+      ...updates.flatMap(({ before, attempt }) => [before.orderReference, statedReference(attempt)]),
+      ...superseded.map(({ orderReference }) => orderReference),
+    ]);
+    const isRegistered = (reference: string): boolean => locked.get(reference) !== undefined;
+    for (const { before, attempt } of updates)
+      Object.assign(attempt, bind(before, attempt, source.settings, isRegistered));
+
+    await this.forget(tx, source, superseded);
+    await this.attempts.save(
+      tx,
+      updates.map(({ attempt }) => attempt),
+    );
+    await this.replaceMovements(tx, source, updates);
+    await appendHistory(tx, now, updates.map(lineAbout));
+    await this.attempts.settleOrders(tx, locked);
+
+    for (const stillDiffers of [false, true]) {
+      const group = updates.filter((update) => Boolean(update.stillDiffers) === stillDiffers);
+      await this.cases.sync(
+        tx,
+        {
+          subjects: group.map(({ attempt }) => subjectOf.payment(source.name, attempt.providerReference)),
+          reasons: stillDiffers ? ALL_BUT_DIFFERENCES : undefined,
+        },
+        group.flatMap(({ attempt, payment }) => paymentProblems(attempt, payment.movements, isRegistered, now)),
+      );
+    }
+    await addSignals(
+      tx,
+      updates.flatMap(({ attempt }) => {
+        const dueAt = stallsAt(attempt);
+        return dueAt && dueAt > now ? [{ ...attempt, cause: 'review' as const, dueAt }] : [];
+      }),
+    );
+  }
+
+  private async forget(tx: EntityManager, source: Source, attempts: Attempt[]): Promise<void> {
+    if (attempts.length === 0) return;
+    const references = attempts.map(({ providerReference }) => providerReference);
+    await query(
+      tx,
+      sql`DELETE FROM payment_attempts WHERE provider_reference = ANY(${references}) AND source = ${source.name}`,
+    );
+    await this.cases.sync(
+      tx,
+      { subjects: references.map((reference) => subjectOf.payment(source.name, reference)) },
+      [],
+    );
+  }
+
+  private async replaceMovements(tx: EntityManager, source: Source, updates: Update[]): Promise<void> {
+    const seenBefore = updates
+      .filter(({ before }) => before.lookedAt !== null)
+      .map(({ before }) => before.providerReference);
+    if (seenBefore.length > 0) {
+      await query(
+        tx,
+        sql`DELETE FROM movements WHERE provider_reference = ANY(${seenBefore}) AND source = ${source.name}`,
+      );
+    }
+    const movements = updates.flatMap(({ attempt: { providerReference, elsewhere }, payment }) =>
+      payment.movements.map((movement) => ({ source: source.name, providerReference, elsewhere, ...movement })),
+    );
+    await insert(tx, 'movements', movements);
+  }
+}
+
+/** Names under which the payment may have been recorded before it had its own, such as its checkout's. */
+function formerNames({ claim: { source, providerReference: own, signals }, payment }: SeenPayment): PaymentKey[] {
+  const names = new Set([payment.checkout?.id, ...signals.map(({ formerReference }) => formerReference)]);
+  return [...names].flatMap((name) => (name && name !== own ? [{ source, providerReference: name }] : []));
+}
+
+function inheritLink(attempt: Attempt, former: PaymentKey[], known: Map<string, Attempt>): Attempt {
+  const linked = former.map((key) => known.get(paymentId(key))).find((each) => each?.linked);
+  const isFree =
+    attempt.orderReference === null || attempt.orderReference === linked?.orderReference || attempt.capturedAt === null;
+  return linked && !attempt.linked && isFree
+    ? { ...attempt, linked: true, orderReference: linked.orderReference }
+    : attempt;
+}
+
+function lineAbout({ claim, attempt }: Update): HistoryLine {
+  const { source, providerReference, orderReference, state, currency, dispute } = attempt;
+  const amounts = {
+    captured: attempt.capturedMinor,
+    refunded: attempt.refundedMinor,
+    'being refunded': attempt.refundPendingMinor,
+    'in failed refunds': attempt.refundFailedMinor,
+    'charged back': attempt.chargedBackMinor,
+  };
+  const facts = Object.entries(amounts).flatMap(([what, amountMinor]) =>
+    amountMinor > 0 ? `${formatMoney(amountMinor, currency ?? '')} ${what}` : [],
+  );
+  if (state !== 'captured' || attempt.capturedMinor === 0) facts.unshift(state);
+  if (dispute) facts.push(`dispute ${dispute}`);
+  if (attempt.elsewhere) facts.push("another system's");
+  const causes = [...new Set(claim.signals.map(({ cause }) => cause))].slice(0, 8).join(', ');
+  return {
+    kind: 'payment',
+    source,
+    providerReference,
+    orderReference,
+    message: `${source} says of ${providerReference}: ${facts.join(', ')}. Prompted by ${causes}.`,
+  };
+}
