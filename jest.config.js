@@ -1,3 +1,5 @@
+process.env.LOG_LEVEL ??= 'error';
+
 const swc = {
   jsc: {
     target: 'es2023',

@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+import 'reflect-metadata';
+import { Command } from 'commander';
+import { ConfigError } from '../config/config.js';
+import { VERSION } from '../version.js';
+import { serveCommand } from './serve.js';
+
+// A command's file only declares it. What it needs is imported when it runs, so that `--help` answers at once.
+const program = new Command('quittance')
+  .description('Turns payment webhooks into the right financial result for each order, and exactly one fulfilment.')
+  .version(VERSION)
+  .addCommand(serveCommand);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof ConfigError)) throw error;
+  process.stderr.write(`${error.message}\n`);
+  process.exit(1);
+}

@@ -1,0 +1,20 @@
+import { randomUUID } from 'node:crypto';
+import pg from 'pg';
+
+export async function queryDatabase(url: string, text: string, values?: unknown[]) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** An empty database on the private server, which goes when that does. */
+export async function createDatabase(serverUrl = process.env.TEST_POSTGRES_URL!) {
+  const url = new URL(serverUrl);
+  url.pathname = `/quittance_${randomUUID().replaceAll('-', '')}`;
+  await queryDatabase(serverUrl, `CREATE DATABASE ${url.pathname.slice(1)}`);
+  return url.href;
+}
