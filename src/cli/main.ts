@@ -3,13 +3,23 @@ import 'reflect-metadata';
 import { Command } from 'commander';
 import { ConfigError } from '../config/config.js';
 import { VERSION } from '../version.js';
+import { demoCommand } from './demo.js';
+import { doctorCommand } from './doctor.js';
+import { importCommand } from './import.js';
+import { initCommand } from './init.js';
+import { reconcileCommand } from './reconcile.js';
 import { serveCommand } from './serve.js';
 
 // A command's file only declares it. What it needs is imported when it runs, so that `--help` answers at once.
 const program = new Command('quittance')
   .description('Turns payment webhooks into the right financial result for each order, and exactly one fulfilment.')
   .version(VERSION)
-  .addCommand(serveCommand);
+  .addCommand(demoCommand)
+  .addCommand(initCommand)
+  .addCommand(doctorCommand)
+  .addCommand(serveCommand)
+  .addCommand(importCommand)
+  .addCommand(reconcileCommand);
 
 try {
   await program.parseAsync();

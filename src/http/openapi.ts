@@ -14,7 +14,7 @@ export function serveOpenApi(app: INestApplication): void {
   });
 }
 
-function describeApi(app: INestApplication): OpenAPIObject {
+export function describeApi(app: INestApplication): OpenAPIObject {
   const head = new DocumentBuilder()
     .setTitle('Quittance')
     .setDescription('Errors are RFC 9457 problem details with a stable `code`. `x-roles` says who may call a route.')
