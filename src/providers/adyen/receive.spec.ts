@@ -179,6 +179,12 @@ describe('what an authentic item means', () => {
     expect(JSON.stringify(events)).not.toMatch(new RegExp(`${CUSTOMER.name}|${CUSTOMER.email}|03/2030`));
   });
 
+  it('drops the unsigned address of a report', () => {
+    const announcement = read(event({ ...report, reason: 'https://elsewhere.example/report.csv' }).sign());
+    expect(announcement).toMatchObject({ kind: 'report' });
+    expect(JSON.stringify(announcement)).not.toContain('elsewhere');
+  });
+
   it('gives a repeat the same key, and anything that differs in meaning another', () => {
     const capture = { ...refund, eventCode: 'CAPTURE' };
     const keyOf = (notice: Partial<Notice>): unknown => (read(event(notice).sign()) as { key: string }).key;
