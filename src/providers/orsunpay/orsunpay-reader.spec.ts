@@ -73,6 +73,8 @@ describe('a look at OrsunPay', () => {
         movements: [
           { kind: 'capture', amountMinor: 4900 },
           { kind: 'refund', amountMinor: 1000 },
+          { kind: 'refund', amountMinor: 200 },
+          { kind: 'refund', amountMinor: -200 },
         ],
       },
     });

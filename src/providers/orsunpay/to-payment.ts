@@ -47,33 +47,37 @@ export function toPayment(sale: Transaction, refunds: Refund[]): ProviderPayment
   const asked = { ...identity, state, currency, requestedMinor: amountMinor };
   if (state !== 'captured') return asked;
 
-  const thatAre = (outcome: Refund['outcome']): Refund[] => refunds.filter((refund) => refund.outcome === outcome);
-  const total = (outcome: Refund['outcome']): number => sum(thatAre(outcome), (refund) => refund.amountMinor);
-  const refundMovements = thatAre('succeeded').map((refund): Movement => ({
-    key: refund.id,
-    kind: 'refund',
-    amountMinor: refund.amountMinor,
-    currency,
-    occurredAt: refund.createdAt,
-  }));
   return {
     ...asked,
     capturedMinor: amountMinor,
     capturedAt: createdAt,
-    refundedMinor: total('succeeded'),
-    refundPendingMinor: total('pending'),
-    refundFailedMinor: total('failed'),
-    movements: [{ key: id, kind: 'capture', amountMinor, currency, occurredAt: createdAt }, ...refundMovements],
+    refundedMinor: totalOf(refunds, 'succeeded'),
+    refundPendingMinor: totalOf(refunds, 'pending'),
+    refundFailedMinor: totalOf(refunds, 'failed'),
+    movements: [
+      { key: id, kind: 'capture', amountMinor, currency, occurredAt: createdAt },
+      ...refunds.flatMap((refund) => movementsOf(refund, currency)),
+    ],
   };
+}
+
+/** A failed refund goes out and comes back in one instant: it moves no total, and shows which refunds came after it. */
+function movementsOf({ id, outcome, amountMinor, createdAt }: Refund, currency: string): Movement[] {
+  const refund: Movement = { key: id, kind: 'refund', amountMinor, currency, occurredAt: createdAt };
+  if (outcome === 'failed') return [refund, { ...refund, key: `${id}:failed`, amountMinor: -amountMinor }];
+  return outcome === 'succeeded' ? [refund] : [];
+}
+
+function totalOf(refunds: Refund[], outcome: Refund['outcome']): number {
+  return sum(refunds, (refund) => (refund.outcome === outcome ? refund.amountMinor : 0));
 }
 
 /** Whether an event has told of something that this reading does not show yet. */
 export function isBehind(sale: Transaction, refunds: Refund[], claim: Claim): boolean {
-  const refundedMinor = sum(refunds, ({ outcome, amountMinor }) => (outcome === 'succeeded' ? amountMinor : 0));
   const isSettled = refunds.some(({ id, outcome }) => id === claim.settledRefund && outcome !== 'pending');
   return (
     progressOf(claim.status) > progressOf(sale.status) ||
-    (claim.refundedMinor ?? 0) > refundedMinor ||
+    (claim.refundedMinor ?? 0) > totalOf(refunds, 'succeeded') ||
     (claim.settledRefund !== undefined && !isSettled)
   );
 }
