@@ -26,5 +26,7 @@ export default defineConfig(
       ],
     },
   },
+  // Tests reach into JSON that they then assert on.
+  { files: ['test/**', '**/*.spec.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
 );
