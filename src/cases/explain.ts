@@ -188,7 +188,7 @@ const EXPLANATIONS: Record<Reason, (facts: Facts) => Entry> = {
     details.kind === 'missing_there'
       ? "Look the payment up in the provider's dashboard. If it does not exist there, take the goods back by hand and dismiss this."
       : "Retry to apply the provider's figures. The usual checks follow, and a fulfilment if one is owed.",
-    'retry',
+    ...(details.kind === 'missing_there' ? [] : (['retry'] as const)),
     'dismiss',
   ],
   reconciliation_incomplete: ({ details, source }) => [

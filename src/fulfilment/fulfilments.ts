@@ -57,15 +57,20 @@ export class Fulfilments {
     return [...current.values()];
   }
 
-  /** All the fulfilments of some orders, by `fulfilmentId`. Every transaction takes them in this one sequence. */
-  async lock(tx: EntityManager, of: { orderReference: string }[]): Promise<Map<string, Fulfilment>> {
+  /** All the fulfilments of some orders, by `fulfilmentId`. */
+  async find(tx: EntityManager, of: { orderReference: string }[], locking = sql``): Promise<Map<string, Fulfilment>> {
     if (of.length === 0) return new Map();
     const rows = await query<Fulfilment>(
       tx,
       sql`SELECT * FROM fulfilments WHERE order_reference = ANY(${of.map(({ orderReference }) => orderReference)})
-          ORDER BY order_reference, target FOR UPDATE`,
+          ORDER BY order_reference, target ${locking}`,
     );
     return new Map(rows.map((row) => [fulfilmentId(row), row]));
+  }
+
+  /** Every transaction takes them in the one sequence of `find`. */
+  lock(tx: EntityManager, of: { orderReference: string }[]): Promise<Map<string, Fulfilment>> {
+    return this.find(tx, of, sql`FOR UPDATE`);
   }
 
   /** Writes changes with whatever the order's demand makes of them, their history and their cases. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
-import { Clock, SECOND } from '../clock.js';
+import { DataSource, type EntityManager } from 'typeorm';
+import { Clock, MINUTE, SECOND } from '../clock.js';
 import { Sources } from '../sources/sources.js';
 import { Workers } from '../work/workers.js';
 import { paymentId, type PaymentKey } from './attempt.js';
@@ -61,20 +61,23 @@ export class Looks {
   }
 
   /**
-   * Has the workers look at payments afresh, and waits. Gives the `paymentId` of each that could not be read. The wait
-   * ends when none has been finished for `patienceMs`.
+   * Has the workers look at payments afresh, and waits for that. Gives the `paymentId` of each that could not be read.
+   * `prepare` commits together with the request.
    */
-  async lookAgain(payments: PaymentKey[], patienceMs = 12 * SECOND): Promise<Set<string>> {
+  async lookAgain(payments: PaymentKey[], prepare?: (tx: EntityManager) => Promise<void>): Promise<Set<string>> {
+    if (payments.length === 0) return new Set();
     const configured = payments.filter(({ source }) => this.sources.find(source));
     const unread = payments.filter(({ source }) => !this.sources.find(source));
-    // One person's request goes ahead of a backlog. A bulk of them takes its place in it.
-    const dueAt = payments.length <= 10 ? AT_ONCE : this.clock.now();
-    let waiting = await this.attempts.requestLooks(this.db.manager, configured, { cause: 'retry', dueAt });
+    // One person's request goes ahead of a backlog. A bulk of them takes its place in it, and has the time.
+    const [dueAt, patienceMs] = payments.length <= 10 ? [AT_ONCE, 12 * SECOND] : [this.clock.now(), 5 * MINUTE];
+    let waiting = await this.db.transaction(async (tx) => {
+      await prepare?.(tx);
+      return this.attempts.requestLooks(tx, configured, { cause: 'retry', dueAt });
+    });
 
     let progressAt = performance.now();
-    for (let pauseMs = 10; waiting.length > 0; pauseMs = Math.min(2 * pauseMs, 200)) {
-      if (performance.now() - progressAt > patienceMs || this.workers.stopping.aborted) break;
-      await sleep(pauseMs);
+    for (let pauseMs = 10; waiting.length > 0 && performance.now() - progressAt < patienceMs; pauseMs *= 1.5) {
+      await sleep(Math.min(pauseMs, 200), null, { signal: this.workers.stopping });
       const left = await stillWaiting(this.db.manager, waiting);
       unread.push(...left.filter(({ tries }) => tries > 0));
       if (left.length < waiting.length) progressAt = performance.now();
