@@ -76,7 +76,12 @@ function snapshotHint(object: PaymentObject, subject: Fields, event: Fields): Hi
   const createdBy = wholeNumberOf(subject.created);
   switch (object) {
     case 'payment_intent':
-      return { createdBy, status, received: wholeNumberOf(subject.amount_received) };
+      return {
+        createdBy,
+        status: event.type === 'payment_intent.payment_failed' ? 'payment_failed' : status,
+        charge: status === 'processing' || subject.last_payment_error ? wordOf(subject.latest_charge) : undefined,
+        received: wholeNumberOf(subject.amount_received),
+      };
     case 'charge':
       return {
         createdBy,
@@ -87,7 +92,7 @@ function snapshotHint(object: PaymentObject, subject: Fields, event: Fields): Hi
       return {
         createdBy: createdBy ?? wholeNumberOf(event.created),
         session: id,
-        status: subject.payment_status === 'paid' ? 'succeeded' : undefined,
+        status: status === 'complete' && subject.payment_status !== 'unpaid' ? 'succeeded' : status,
       };
     case 'refund':
       return { refund: id, status };
@@ -102,7 +107,7 @@ function thinHint(name: string, object: PaymentObject, subject: Fields, event: F
   if (object === 'refund' || object === 'dispute') return { [object]: wordOf(subject.id), status };
   if (name === 'charge.refunded') return { refunded: 1 };
   const createdBy = wholeNumberOf(Math.floor(Date.parse(wordOf(event.created) ?? '') / SECOND));
-  return { createdBy, status: object === 'payment_intent' ? status : undefined };
+  return { createdBy, status: object === 'charge' ? undefined : status };
 }
 
 function fieldsOf(value: unknown): Fields {

@@ -10,7 +10,9 @@ export interface Hint extends JsonObject {
   session?: string;
   refund?: string;
   dispute?: string;
-  /** Of the refund or dispute named here, or else of the PaymentIntent. */
+  /** The charge that was processing or had failed. */
+  charge?: string;
+  /** Of the refund or dispute named here, or else of the PaymentIntent or its session. */
   status?: string;
   /** In Stripe's own units. */
   received?: number;
@@ -43,6 +45,8 @@ const DISPUTE_PRECURSORS: Precursors = new Map([
   ['won', [...UNDECIDED, 'lost', 'appeal_needs_response', 'appeal_under_review']],
 ]);
 
+const SESSION_ENDINGS = ['succeeded', 'complete', 'completed', 'expired'];
+
 export function hintsOf(look: Look): Hint[] {
   return look.hints;
 }
@@ -59,6 +63,11 @@ export function isBehind(look: Look, objects: PaymentObjects): boolean {
   return hintsOf(look).some((hint) => isAhead(hint, objects));
 }
 
+/** The same, for a session without a PaymentIntent. */
+export function isSessionBehind(look: Look, session: { status: string | null }): boolean {
+  return session.status === 'open' && hintsOf(look).some(({ status }) => SESSION_ENDINGS.includes(status ?? ''));
+}
+
 function isAhead(hint: Hint, { intent, charge, refunds, disputes }: PaymentObjects): boolean {
   const precedes = (precursors: Precursors, object: { status: string | null } | undefined): boolean =>
     !object || (precursors.get(hint.status) ?? []).includes(object.status ?? '');
@@ -69,9 +78,14 @@ function isAhead(hint: Hint, { intent, charge, refunds, disputes }: PaymentObjec
   if ((hint.refunded ?? 0) > sum(refunds, (refund) => refund.amount)) return true;
   if ((hint.received ?? 0) > (intent?.amount_received ?? charge?.amount_captured ?? 0)) return true;
   if (!intent) return false;
-  // A debit that is processing can fail, but then it leaves an error behind.
-  if (hint.status === 'processing' || hint.status === 'payment_failed') {
-    return intent.status === 'requires_payment_method' && !intent.last_payment_error && !charge;
+
+  // An intent can go round between these two, so only the charge tells which came last.
+  if (hint.status === 'processing') {
+    return UNCONFIRMED.includes(intent.status) && (!charge || charge.id !== (hint.charge ?? charge.id));
+  }
+  if (hint.status === 'payment_failed') {
+    if (intent.status === 'processing') return charge?.id === hint.charge;
+    return intent.status === 'requires_payment_method' && !intent.last_payment_error;
   }
   return precedes(INTENT_PRECURSORS, intent);
 }

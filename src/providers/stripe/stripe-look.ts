@@ -4,7 +4,7 @@ import type { Look, Sight, Spend } from '../provider.js';
 import { unreadable } from './stripe-amounts.js';
 import type { StripeApi } from './stripe-api.js';
 import type { Audience } from './stripe-events.js';
-import { hintsOf, isBehind, unreadSessionOf, type Hint } from './stripe-hints.js';
+import { hintsOf, isBehind, isSessionBehind, unreadSessionOf, type Hint } from './stripe-hints.js';
 import { expanded, idOf, objectOf } from './stripe-ids.js';
 import { checkoutOf, coreOf, paymentOf, paymentOfSession } from './stripe-payment.js';
 import type { PaymentCore, PaymentObjects } from './stripe-payment.js';
@@ -64,10 +64,13 @@ async function lookAtSession(look: Look, { api, audience, spend }: Reading): Pro
   if (session.mode !== 'payment') return { kind: 'irrelevant' };
 
   const intentId = idOf(session.payment_intent);
-  if (intentId) return alias(intentId, { session: id, createdBy: session.created });
-  const payment = paymentOfSession(session, audience.referenceKey);
-  const behind = payment.state === 'open' && hintsOf(look).some(({ status }) => status === 'succeeded');
-  return { kind: 'payment', payment, behind };
+  const status = session.payment_status === 'paid' ? 'succeeded' : undefined;
+  if (intentId) return alias(intentId, { session: id, createdBy: session.created, status });
+  return {
+    kind: 'payment',
+    payment: paymentOfSession(session, audience.referenceKey),
+    behind: isSessionBehind(look, session),
+  };
 }
 
 async function lookAtCharge(look: Look, reading: Reading): Promise<Sight> {

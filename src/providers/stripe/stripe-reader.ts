@@ -1,5 +1,8 @@
-import type { ChangePage, Look, PaymentReader, Sight, Spend } from '../provider.js';
+import type { ProviderPayment } from '../provider-payment.js';
+import type { ChangePage, JsonObject, Look, PaymentReader, Sight, Spend, Window } from '../provider.js';
 import type { Listing, StripeApi } from './stripe-api.js';
+import { lookAtMany } from './stripe-backlog.js';
+import { readChanges } from './stripe-changes.js';
 import type { Audience } from './stripe-events.js';
 import { objectOf } from './stripe-ids.js';
 import { chargeExpansions, lookAt, type Reading } from './stripe-look.js';
@@ -27,8 +30,12 @@ export class StripeReader implements PaymentReader {
     return lookAt(look, this.reading(spend));
   }
 
-  changes(): Promise<ChangePage> {
-    return Promise.resolve({ payments: [], touched: [], ledger: [], gap: 'No Stripe feed was read.', next: null });
+  lookAtMany(looks: Look[], spend: Spend): AsyncIterable<ProviderPayment[]> {
+    return lookAtMany(looks, this.reading(spend));
+  }
+
+  changes(window: Window, bookmark: JsonObject | null, spend: Spend): Promise<ChangePage> {
+    return readChanges(window, bookmark, this.reading(spend));
   }
 
   returnedFrom(query: URLSearchParams): string | null {
