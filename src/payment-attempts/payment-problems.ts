@@ -1,5 +1,5 @@
 import { type Problem, subjectOf, WATCH_MS } from '../cases/case.js';
-import { after, DAY } from '../clock.js';
+import { after, DAY, HOUR } from '../clock.js';
 import { sum } from '../money.js';
 import { holdsMoney, keptMinor } from '../orders/financial-result.js';
 import type { Movement } from '../providers/provider-payment.js';
@@ -55,8 +55,16 @@ export function bindingProblems(attempt: Attempt, isRegistered: IsRegistered, no
   return [{ ...aboutPayment(attempt), reason: 'reference_conflict', details: { statedReference: stated } }];
 }
 
+/** When to look again without being prompted, because something hangs on a change that may come with no event. */
+export function reviewAt(attempt: Attempt, now: Date): Date | null {
+  const withholdsFulfilment = attempt.refundPendingMinor > 0 && attempt.refundPendingMinor >= keptMinor(attempt);
+  if (withholdsFulfilment && attempt.orderReference !== null) return after(now, HOUR);
+  const stall = stallsAt(attempt);
+  return stall && stall > now ? stall : null;
+}
+
 /** When a payment that is waiting for its money will have waited too long. */
-export function stallsAt({ state, createdAt, orderReference }: Attempt): Date | null {
+function stallsAt({ state, createdAt, orderReference }: Attempt): Date | null {
   const days = STALLED_AFTER_DAYS[state];
   return days && createdAt && orderReference !== null ? after(createdAt, days * DAY) : null;
 }

@@ -13,7 +13,7 @@ import type { Source } from '../sources/sources.js';
 import { type Attempt, paymentId, type PaymentKey, statedReference, unreadAttempt } from './attempt.js';
 import { Attempts } from './attempts.js';
 import { bind, withPayment } from './decide-attempt.js';
-import { paymentProblems, stallsAt } from './payment-problems.js';
+import { paymentProblems, reviewAt } from './payment-problems.js';
 import { addSignals, type Claim } from './signals.js';
 
 export interface SeenPayment {
@@ -92,8 +92,8 @@ export class PaymentWriter {
     await addSignals(
       tx,
       updates.flatMap(({ attempt }) => {
-        const dueAt = stallsAt(attempt);
-        return dueAt && dueAt > now ? [{ ...attempt, cause: 'review' as const, dueAt }] : [];
+        const dueAt = reviewAt(attempt, now);
+        return dueAt ? [{ ...attempt, cause: 'review' as const, dueAt }] : [];
       }),
     );
   }

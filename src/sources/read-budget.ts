@@ -27,6 +27,8 @@ export class ReadBudget {
   private reserving: Promise<void> | null = null;
   private pause: Pause | null = null;
   private refusals = 0;
+  private keyWorks = false;
+  private keyTrial: Promise<void> | null = null;
 
   constructor(
     private readonly db: EntityManager,
@@ -42,15 +44,12 @@ export class ReadBudget {
   readonly spend: Spend = async (request) => {
     const waitMs = (await this.takeSlot()) - performance.now();
     if (waitMs >= 1) await sleep(waitMs);
+    while (this.keyTrial) await this.keyTrial;
     this.respectPause();
-    try {
-      const answer = await request();
-      this.refusals = 0;
-      return answer;
-    } catch (error) {
-      if (error instanceof ProviderUnavailable) await this.pauseAfter(error);
-      throw error;
-    }
+
+    const answer = this.read(request);
+    if (!this.keyWorks) this.keyTrial ??= this.awaitTrial(answer);
+    return answer;
   };
 
   /** A restart may have brought a new key. */
@@ -59,6 +58,26 @@ export class ReadBudget {
       this.db,
       sql`UPDATE read_budgets SET paused_until = null WHERE source = ${this.source} AND pause_reason = 'key_refused'`,
     );
+  }
+
+  private async read<T>(request: () => Promise<T>): Promise<T> {
+    try {
+      const answer = await request();
+      [this.keyWorks, this.refusals] = [true, 0];
+      return answer;
+    } catch (error) {
+      if (error instanceof ProviderUnavailable) {
+        this.keyWorks = error.reason !== 'key_refused';
+        await this.pauseAfter(error);
+      }
+      throw error;
+    }
+  }
+
+  /** Until the key is known to work, reads go one at a time, so that a bad key is refused once and not by the dozen. */
+  private async awaitTrial(answer: Promise<unknown>): Promise<void> {
+    await Promise.race([answer.catch(() => undefined), sleep(SECOND, null, { ref: false })]);
+    this.keyTrial = null;
   }
 
   private async takeSlot(): Promise<number> {
