@@ -167,6 +167,16 @@ describe('refunds, which leave a sale at SUCCESS', () => {
     expect(await world.outcome(order)).toEqual({ ...PAID, status: 'partially_refunded' });
   });
 
+  it('sends a withheld fulfilment when the refund is cancelled, for which there is no event', async () => {
+    const order = await world.placeOrder();
+    const sale = orsunpay.pay(order);
+    sale.beginRefund();
+    await settle(sale.events);
+    sale.cancelRefund();
+    await world.drainAfter(DAY);
+    expect(await world.outcome(order)).toEqual(PAID);
+  });
+
   it('withholds the fulfilment during a full refund, and sends it when that refund fails', async () => {
     const order = await world.placeOrder();
     const sale = orsunpay.pay(order);
@@ -275,13 +285,13 @@ describe('reading', () => {
   });
 
   it('does not get its address blocked with a revoked key, and catches up with the new one', async () => {
-    const { orders, events } = await payMany(12);
+    const { orders, events } = await payMany(30);
     await world.restart(undefined, { only: 'web' });
     await world.deliver('orsunpay', events);
     const revoked = orsunpay.apiKey;
     orsunpay.apiKey = 'test_rotated';
     const { reads } = orsunpay;
-    await world.restart((file) => Object.assign(file.sources.orsunpay, { apiKey: revoked, readsPerSecond: 10 }));
+    await world.restart((file) => (file.sources.orsunpay.apiKey = revoked));
     await world.drain();
     for (let minutes = 0; minutes < 15; minutes += 1) await world.drainAfter(MINUTE);
     expect(orsunpay.reads - reads).toBeLessThan(10);
