@@ -8,8 +8,7 @@ import { unreadable } from './stripe-amounts.js';
 import type { StripeSettings } from './stripe-settings.js';
 
 const TIMEOUT_MS = 10 * SECOND;
-const IDLE_CONNECTION_MS = 30 * SECOND;
-export const PAGE_SIZE = 100;
+const PAGE_SIZE = 100;
 
 export interface Page<T> {
   /** Newest first. */
@@ -34,7 +33,8 @@ export class StripeApi {
   constructor({ apiKey, apiUrl = 'https://api.stripe.com', account }: StripeSettings) {
     const url = new URL(apiUrl);
     const secure = url.protocol === 'https:';
-    this.agent = new (secure ? HttpsAgent : HttpAgent)({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
+    // The SDK's own timeout starts only once a connection is made.
+    this.agent = new (secure ? HttpsAgent : HttpAgent)({ keepAlive: true, timeout: TIMEOUT_MS });
     this.v1 = new Stripe(apiKey, {
       protocol: secure ? 'https' : 'http',
       host: url.hostname.replace(/^\[|\]$/g, ''),

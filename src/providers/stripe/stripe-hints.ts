@@ -1,7 +1,7 @@
 import { sum } from '../../money.js';
 import type { JsonObject, Look } from '../provider.js';
 import { objectOf } from './stripe-ids.js';
-import type { PaymentObjects } from './stripe-payment.js';
+import type { PaymentObjects } from './stripe-payment-objects.js';
 
 /** What an event told. It chooses the cheapest read and shows when an answer is out of date, but never sets a state. */
 export interface Hint extends JsonObject {

@@ -6,7 +6,8 @@ import type { Audience } from './stripe-events.js';
 import { isBehind, isSessionBehind } from './stripe-hints.js';
 import { expanded } from './stripe-ids.js';
 import { awaitsCheckout, chargeExpansions, embeddedObjects, withContext } from './stripe-look.js';
-import { checkoutOf, coreOf, paymentOf, paymentOfSession } from './stripe-payment.js';
+import { coreOf } from './stripe-payment-objects.js';
+import { checkoutOf, paymentOf, paymentOfSession } from './stripe-payment.js';
 
 // One list page gives the current state of 100 payments. A backlog and a reconciliation both read them here.
 

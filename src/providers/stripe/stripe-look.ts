@@ -6,8 +6,8 @@ import type { StripeApi } from './stripe-api.js';
 import type { Audience } from './stripe-events.js';
 import { hintsOf, isBehind, isSessionBehind, unreadSessionOf, type Hint } from './stripe-hints.js';
 import { expanded, idOf, objectOf } from './stripe-ids.js';
-import { checkoutOf, coreOf, paymentOf, paymentOfSession } from './stripe-payment.js';
-import type { PaymentCore, PaymentObjects } from './stripe-payment.js';
+import { checkoutOf, paymentOf, paymentOfSession } from './stripe-payment.js';
+import { coreOf, type PaymentCore, type PaymentObjects } from './stripe-payment-objects.js';
 
 /** What one request for a payment needs: its way to Stripe, whose payment it is, and the budget it draws on. */
 export interface Reading {
@@ -64,8 +64,7 @@ async function lookAtSession(look: Look, { api, audience, spend }: Reading): Pro
   if (session.mode !== 'payment') return { kind: 'irrelevant' };
 
   const intentId = idOf(session.payment_intent);
-  const status = session.payment_status === 'paid' ? 'succeeded' : undefined;
-  if (intentId) return alias(intentId, { session: id, createdBy: session.created, status });
+  if (intentId) return alias(intentId, { session: id, createdBy: session.created });
   return {
     kind: 'payment',
     payment: paymentOfSession(session, audience.referenceKey),
@@ -79,12 +78,7 @@ async function lookAtCharge(look: Look, reading: Reading): Promise<Sight> {
   const charge = await reading.api.retrieve(id, (v1) => v1.charges.retrieve(id, { expand }), reading.spend);
   if (!charge) return NOT_FOUND;
   const intentId = idOf(charge.payment_intent);
-  if (!intentId) return see(charge, null, look, reading);
-  return alias(intentId, {
-    createdBy: charge.created,
-    received: charge.status === 'succeeded' ? charge.amount_captured : undefined,
-    refunded: charge.captured ? charge.amount_refunded : undefined,
-  });
+  return intentId ? alias(intentId, { createdBy: charge.created }) : see(charge, null, look, reading);
 }
 
 async function lookAtReversal(object: 'refund' | 'dispute', look: Look, { api, spend }: Reading): Promise<Sight> {
@@ -96,7 +90,7 @@ async function lookAtReversal(object: 'refund' | 'dispute', look: Look, { api, s
   );
   if (!reversal) return NOT_FOUND;
   const paymentId = idOf(reversal.payment_intent) ?? idOf(reversal.charge);
-  return paymentId ? alias(paymentId, { [object]: id, status: reversal.status ?? undefined }) : { kind: 'irrelevant' };
+  return paymentId ? alias(paymentId, { [object]: id }) : { kind: 'irrelevant' };
 }
 
 function alias(providerReference: string, hint: Hint): Sight {

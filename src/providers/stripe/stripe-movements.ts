@@ -2,7 +2,7 @@ import type Stripe from 'stripe';
 import type { Movement } from '../provider-payment.js';
 import { currencyOf, instantOf, minorOf, movedMinor } from './stripe-amounts.js';
 import { expanded } from './stripe-ids.js';
-import type { PaymentObjects } from './stripe-payment.js';
+import type { PaymentObjects } from './stripe-payment-objects.js';
 
 /** Mirrors the payment's balance transactions, so that a month's totals agree with Stripe's books. */
 export function movementsOf({ charge, captures, refunds, disputes }: PaymentObjects, captured: boolean): Movement[] {

@@ -9,28 +9,10 @@ import {
   type PaymentState,
   type ProviderPayment,
 } from '../provider-payment.js';
-import { currencyOf, instantOf, minorOf, unreadable } from './stripe-amounts.js';
+import { currencyOf, instantOf, minorOf } from './stripe-amounts.js';
 import { expanded } from './stripe-ids.js';
 import { movementsOf } from './stripe-movements.js';
-
-/** A PaymentIntent with its latest charge, or a legacy charge that has no intent. */
-export type PaymentCore =
-  { intent: Stripe.PaymentIntent; charge: Stripe.Charge | null } | { intent: null; charge: Stripe.Charge };
-
-/** All that Stripe holds about one payment's money. */
-export type PaymentObjects = PaymentCore & {
-  refunds: Stripe.Refund[];
-  disputes: Stripe.Dispute[];
-  /** The charge's balance transactions, oldest first: one for each capture. */
-  captures: Stripe.BalanceTransaction[];
-};
-
-export function coreOf(object: Stripe.PaymentIntent | Stripe.Charge): PaymentCore {
-  if (object.object === 'charge') return { intent: null, charge: object };
-  // Without its charge, a refunded payment would pass for a paid one.
-  if (typeof object.latest_charge === 'string') throw unreadable();
-  return { intent: object, charge: object.latest_charge ?? null };
-}
+import type { PaymentObjects } from './stripe-payment-objects.js';
 
 export function paymentOf(objects: PaymentObjects, referenceKey: string): ProviderPayment {
   const { intent, charge, disputes } = objects;

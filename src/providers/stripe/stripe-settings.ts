@@ -21,7 +21,7 @@ export class StripeSettings extends SourceSettings {
 
 export function objectionsTo(settings: StripeSettings, mode: Mode): Record<string, string> {
   const objections: Record<string, string> = {};
-  const keyMode = settings.apiKey.split('_')[1];
+  const keyMode = /^[sr]k_live_/.test(settings.apiKey) ? 'live' : 'test';
   if (keyMode !== mode) objections.apiKey = `is a ${keyMode} key, but the mode is ${mode}`;
   if (settings.webhookSecrets.some((secret) => /\s/.test(secret))) {
     objections.webhookSecrets = 'must not contain spaces or line breaks';

@@ -1,9 +1,8 @@
 import type { SignedDelivery, SimulatedEvent } from '../simulated-provider.js';
 import { pathOf, render, type ApiObject } from './stripe-objects.js';
-import { StripeRecord } from './stripe-records.js';
-import type { PaymentState } from './stripe-state.js';
+import { StripeRecord, type PaymentState } from './stripe-state.js';
 
-export const API_VERSION = '2026-12-16.endive';
+const API_VERSION = '2026-12-16.endive';
 
 export class StripeEvent extends StripeRecord implements SimulatedEvent {
   constructor(

@@ -1,21 +1,27 @@
 import type { SimulatedCardPayment } from '../simulated-provider.js';
 import { StripeEvent } from './simulated-stripe-event.js';
 import type { ApiObject } from './stripe-objects.js';
-import { StripeRecord, type Kind } from './stripe-records.js';
-import { receivedMinorOf, refundedMinorOf, Transaction } from './stripe-state.js';
-import type { Category, ChargeState, PaymentState, StripeAccount, StripeSale } from './stripe-state.js';
+import { receivedMinorOf, refundedMinorOf, StripeRecord, Transaction } from './stripe-state.js';
+import type {
+  Category,
+  ChargeState,
+  Kind,
+  PaymentState,
+  RecordedPayment,
+  StripeAccount,
+  StripeSale,
+} from './stripe-state.js';
 
 const NONE = [] as const;
 
 /** One sale at the simulated Stripe. Every action works on the latest charge, refund or dispute. */
-export class StripePayment implements SimulatedCardPayment {
+export class StripePayment implements SimulatedCardPayment, RecordedPayment {
   events: readonly StripeEvent[] = NONE;
   readonly session: StripeRecord | null;
   /** Its id is fixed from the start, but under Checkout it is published only when the customer tries to pay. */
   readonly intent: StripeRecord | null;
   readonly invoicePayment: StripeRecord | null;
   state: PaymentState;
-  /** Before the latest action. */
   previous: PaymentState;
 
   constructor(
@@ -83,7 +89,10 @@ export class StripePayment implements SimulatedCardPayment {
       this.emit('charge.succeeded', record);
       this.emit('payment_intent.succeeded', this.intent);
       this.emit('invoice_payment.paid', this.invoicePayment);
-      if (debit) return this.emit('checkout.session.async_payment_succeeded', this.session);
+      if (debit) {
+        this.emit('checkout.session.async_payment_succeeded', this.session);
+        return;
+      }
       this.completeSession();
       this.changeCharge('succeeded', { transactions: [this.book('charge', record, this.totalMinor)] });
       this.emit('charge.updated', record, FEE_ADDED);

@@ -1,8 +1,7 @@
 import { exponentOf } from '../../money.js';
-import type { StripePayment } from './simulated-stripe-payment.js';
 import * as boilerplate from './stripe-boilerplate.js';
-import type { Kind, StripeRecord } from './stripe-records.js';
-import { receivedMinorOf, refundedMinorOf, Transaction, type Category, type PaymentState } from './stripe-state.js';
+import type { Category, Kind, PaymentState, RecordedPayment, StripeRecord } from './stripe-state.js';
+import { receivedMinorOf, refundedMinorOf, Transaction } from './stripe-state.js';
 
 export type ApiObject = Record<string, unknown>;
 
@@ -250,12 +249,12 @@ function partOf<List extends 'charges' | 'refunds' | 'disputes'>(
   return part;
 }
 
-function metadata({ sale }: StripePayment, reference: string | null, place: string): ApiObject {
+function metadata({ sale }: RecordedPayment, reference: string | null, place: string): ApiObject {
   const here = !sale.checkout || sale.checkout.referenceIn === place;
   return here && reference !== null ? { [REFERENCE_KEY]: reference } : {};
 }
 
-function presentment({ sale }: StripePayment): ApiObject | undefined {
+function presentment({ sale }: RecordedPayment): ApiObject | undefined {
   const shown = sale.checkout?.presentment;
   return (
     shown && {
@@ -265,10 +264,10 @@ function presentment({ sale }: StripePayment): ApiObject | undefined {
   );
 }
 
-function units({ sale }: StripePayment, amountMinor: number): number {
+function units({ sale }: RecordedPayment, amountMinor: number): number {
   return toStripeUnits(amountMinor, sale.currency);
 }
 
-function currency({ sale }: StripePayment): string {
+function currency({ sale }: RecordedPayment): string {
   return sale.currency.toLowerCase();
 }

@@ -1,9 +1,8 @@
 import type { ApiRequest } from '../simulated-api.js';
 import { StripeEvent } from './simulated-stripe-event.js';
-import type { StripePayment } from './simulated-stripe-payment.js';
 import { PATHS, pathOf, REFERENCE_KEY, render, type ApiObject } from './stripe-objects.js';
-import { isWithin, type Kind, type Range, type StripeRecord } from './stripe-records.js';
-import type { PaymentState, StripeAccount } from './stripe-state.js';
+import type { Kind, PaymentState, RecordedPayment, StripeAccount, StripeRecord } from './stripe-state.js';
+import { isWithin, type Range } from './timeline.js';
 
 const MAX_EXPANSION_DEPTH = 4;
 const MAX_EVENT_TYPES = 20;
@@ -146,7 +145,7 @@ export class StripeRead {
     return record instanceof StripeEvent ? record.body() : render(record, this.stateOf(record.payment));
   }
 
-  private stateOf(payment: StripePayment): PaymentState {
+  private stateOf(payment: RecordedPayment): PaymentState {
     return this.request.stale ? payment.previous : payment.state;
   }
 

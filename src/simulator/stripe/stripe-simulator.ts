@@ -5,8 +5,7 @@ import type { Sale, SignedDelivery, SimulatedProvider, SimulatorOptions } from '
 import { StripePayment } from './simulated-stripe-payment.js';
 import { fromStripeUnits, PATHS, REFERENCE_KEY, render, type ApiObject } from './stripe-objects.js';
 import { Refusal, StripeRead } from './stripe-reads.js';
-import { StripeRecords, type Kind } from './stripe-records.js';
-import type { CheckoutOptions, StripeAccount, StripeSale } from './stripe-state.js';
+import { StripeRecords, type CheckoutOptions, type Kind, type StripeAccount, type StripeSale } from './stripe-state.js';
 
 const KINDS = Object.keys(PATHS) as Kind[];
 
@@ -54,7 +53,8 @@ export class StripeSimulator extends SimulatedApi implements SimulatedProvider<S
 
   /** The payment that an object belongs to, such as a session that a shop created through the API. */
   paymentOf(id: string): StripePayment | null {
-    return this.records.find(id)?.payment ?? null;
+    const payment = this.records.find(id)?.payment;
+    return payment instanceof StripePayment ? payment : null;
   }
 
   sign(body: string, { secret = this.webhookSecret, at = this.clock.now() } = {}): SignedDelivery {

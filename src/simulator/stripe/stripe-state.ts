@@ -1,6 +1,6 @@
+import { randomBytes } from 'node:crypto';
 import type { Sale, SignedDelivery } from '../simulated-provider.js';
-import type { StripePayment } from './simulated-stripe-payment.js';
-import { StripeRecord, type StripeRecords } from './stripe-records.js';
+import { Timeline, type Range } from './timeline.js';
 
 export interface StripeSale extends Sale {
   /** Pay through a Checkout Session. The sale's amount is its subtotal. */
@@ -36,6 +36,20 @@ export interface StripeAccount {
   sign(body: string): SignedDelivery;
 }
 
+/** What the API's objects are rendered from. */
+export interface RecordedPayment {
+  readonly account: StripeAccount;
+  readonly sale: StripeSale;
+  readonly live: boolean;
+  readonly totalMinor: number;
+  readonly session: StripeRecord | null;
+  readonly intent: StripeRecord | null;
+  readonly invoicePayment: StripeRecord | null;
+  readonly state: PaymentState;
+  /** Before the latest action. */
+  readonly previous: PaymentState;
+}
+
 /** A payment at one moment. It is never changed, so an event keeps its snapshot for the price of a pointer. */
 export interface PaymentState {
   readonly reference: string | null;
@@ -68,6 +82,68 @@ export interface RefundState {
 /** Its transactions are the withdrawal, then the reinstatement. */
 export type DisputeState = RefundState;
 
+const PREFIXES = {
+  payment_intent: 'pi',
+  charge: 'ch',
+  refund: 're',
+  dispute: 'dp',
+  'checkout.session': 'cs',
+  balance_transaction: 'txn',
+  invoice_payment: 'inpay',
+  event: 'evt',
+};
+export type Kind = keyof typeof PREFIXES;
+
+const SERIAL_DIGITS = 8;
+
+/** The identity of one API object. What it says is rendered on demand from its payment's state. */
+export class StripeRecord {
+  readonly serial: number;
+  /** Unix seconds, from the moment that it is published. */
+  created = 0;
+
+  constructor(
+    readonly kind: Kind,
+    readonly payment: RecordedPayment,
+  ) {
+    this.serial = payment.account.records.enrol(this);
+  }
+
+  get id(): string {
+    const mode = this.kind === 'checkout.session' ? (this.payment.live ? 'live_' : 'test_') : '';
+    const serial = this.serial.toString(36).padStart(SERIAL_DIGITS, '0');
+    return `${PREFIXES[this.kind]}_${mode}${this.payment.account.records.tag}${serial}`;
+  }
+}
+
+/** Every object of a simulator. An id ends in its record's position, so no index of ids is kept. */
+export class StripeRecords {
+  readonly tag = randomBytes(8).toString('hex');
+  private readonly all: StripeRecord[] = [];
+  private readonly timelines = new Map<Kind, Timeline<StripeRecord>>();
+
+  enrol(record: StripeRecord): number {
+    return this.all.push(record) - 1;
+  }
+
+  publish<R extends StripeRecord>(record: R, created: number): R {
+    record.created = created;
+    const timeline = this.timelines.get(record.kind) ?? new Timeline();
+    timeline.add(record);
+    this.timelines.set(record.kind, timeline);
+    return record;
+  }
+
+  find(id: string): StripeRecord | null {
+    const record = this.all[parseInt(id.slice(-SERIAL_DIGITS), 36)];
+    return record?.created && record.id === id ? record : null;
+  }
+
+  newestFirst(kind: Kind, range: Range): Iterable<StripeRecord> {
+    return this.timelines.get(kind)?.newestFirst(range) ?? [];
+  }
+}
+
 export type Category =
   | 'charge'
   | 'charge_failure'
@@ -79,7 +155,7 @@ export type Category =
 
 export class Transaction extends StripeRecord {
   constructor(
-    payment: StripePayment,
+    payment: RecordedPayment,
     readonly category: Category,
     readonly source: StripeRecord,
     /** Positive when it adds to the balance. */
