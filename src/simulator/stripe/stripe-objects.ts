@@ -43,7 +43,10 @@ export function pathOf(record: StripeRecord): string {
   return `${PATHS[record.kind]}/${record.id}`;
 }
 
-/** The object as the API shows it in this state of its payment, with nothing expanded. */
+/**
+ * The object as the API shows it in this state of its payment, with nothing expanded. Spreads come last in each: V8 is
+ * some thirty times slower at adding fields after one.
+ */
 export function render(record: StripeRecord, state: PaymentState): ApiObject {
   if (record instanceof Transaction) return transaction(record);
   switch (record.kind) {
@@ -66,7 +69,6 @@ function intent({ id, created, payment }: StripeRecord, state: PaymentState): Ap
   const latest = state.charges.at(-1);
   const receivedMinor = receivedMinorOf(state);
   return {
-    ...boilerplate.INTENT_BOILERPLATE,
     id,
     object: 'payment_intent',
     amount: units(payment, payment.totalMinor),
@@ -83,6 +85,7 @@ function intent({ id, created, payment }: StripeRecord, state: PaymentState): Ap
     metadata: metadata(payment, state.reference, 'payment_intent_data'),
     presentment_details: presentment(payment),
     status: state.status ?? 'requires_payment_method',
+    ...boilerplate.INTENT_BOILERPLATE,
   };
 }
 
@@ -92,11 +95,10 @@ function charge(record: StripeRecord, state: PaymentState): ApiObject {
   const failed = status === 'failed';
   const refundedMinor = failed ? 0 : refundedMinorOf(state);
   const card = {
-    ...boilerplate.CARD_BOILERPLATE,
     multicapture: { status: multicapture ? 'available' : 'unavailable' },
+    ...boilerplate.CARD_BOILERPLATE,
   };
   return {
-    ...boilerplate.CHARGE_BOILERPLATE,
     id,
     object: 'charge',
     amount: units(payment, payment.totalMinor),
@@ -119,30 +121,31 @@ function charge(record: StripeRecord, state: PaymentState): ApiObject {
     presentment_details: presentment(payment),
     refunded: refundedMinor > 0 && refundedMinor >= capturedMinor,
     status,
+    ...boilerplate.CHARGE_BOILERPLATE,
   };
 }
 
 function refund(record: StripeRecord, state: PaymentState): ApiObject {
   const [made, failure] = partOf(record, state, 'refunds').transactions;
   return {
-    ...reversal(record, state, 'refunds'),
     balance_transaction: made?.id ?? null,
     destination_details: { card: { reference_status: 'pending', type: 'refund' }, type: 'card' },
     ...(failure && { failure_balance_transaction: failure.id, failure_reason: 'expired_or_canceled_card' }),
     metadata: {},
     reason: null,
     receipt_number: null,
+    ...reversal(record, state, 'refunds'),
   };
 }
 
 function dispute(record: StripeRecord, state: PaymentState): ApiObject {
   const { transactions } = partOf(record, state, 'disputes');
   return {
-    ...boilerplate.DISPUTE_BOILERPLATE,
-    ...reversal(record, state, 'disputes'),
     balance_transactions: transactions.map(transaction),
     is_charge_refundable: transactions.length === 0,
     livemode: record.payment.live,
+    ...boilerplate.DISPUTE_BOILERPLATE,
+    ...reversal(record, state, 'disputes'),
   };
 }
 
@@ -167,7 +170,6 @@ function session({ id, created, payment }: StripeRecord, state: PaymentState): A
   const sells = mode !== 'setup';
   const paid = payment.intent ? state.status === 'succeeded' : state.session === 'complete';
   return {
-    ...boilerplate.SESSION_BOILERPLATE,
     id,
     object: 'checkout.session',
     adaptive_pricing: { enabled: Boolean(checkout.presentment) },
@@ -192,6 +194,7 @@ function session({ id, created, payment }: StripeRecord, state: PaymentState): A
       amount_tax: units(payment, taxMinor),
     },
     url: state.session === 'open' ? `${payment.account.url}/c/pay/${id}` : null,
+    ...boilerplate.SESSION_BOILERPLATE,
   };
 }
 
