@@ -162,7 +162,7 @@ export class MoneyPath1799000000000 implements MigrationInterface {
         cancelled_at       timestamptz,
         erased_at          timestamptz
       );
-      CREATE INDEX orders_in_any_case ON orders (lower(reference)) WHERE reference <> lower(reference);
+      CREATE INDEX orders_in_any_case ON orders (lower(reference));
       CREATE INDEX orders_by_payment_time ON orders (paid_at) WHERE paid_at IS NOT NULL;
 
       CREATE TABLE order_texts (
@@ -231,6 +231,7 @@ export class MoneyPath1799000000000 implements MigrationInterface {
       CREATE INDEX cases_watching ON cases (opens_at) WHERE status = 'watching';
       CREATE INDEX cases_to_notify ON cases (opens_at) WHERE status = 'open' AND notified_at IS NULL;
       CREATE INDEX cases_of_order ON cases (order_reference) WHERE order_reference IS NOT NULL;
+      CREATE INDEX cases_in_any_case ON cases (lower(order_reference)) WHERE status <> 'closed';
       CREATE INDEX cases_of_payment ON cases (provider_reference) WHERE provider_reference IS NOT NULL;
 
       -- history
