@@ -7,6 +7,7 @@ import { SourcesModule } from '../../sources/sources.module.js';
 import { WebhookIngressModule } from '../../webhook-ingress/webhook-ingress.module.js';
 import { BulkRetries } from './bulk-retries.js';
 import { CaseActionsController } from './case-actions.controller.js';
+import { EventRetriesController } from './event-retries.controller.js';
 import { FulfilmentRetry } from './fulfilment-retry.js';
 import { Resolutions } from './resolutions.js';
 import { RetriesController } from './retries.controller.js';
@@ -14,7 +15,7 @@ import { Retries } from './retries.js';
 
 @Module({
   imports: [SourcesModule, CasesModule, FulfilmentModule, OrdersModule, PaymentAttemptsModule, WebhookIngressModule],
-  controllers: [RetriesController, CaseActionsController],
+  controllers: [RetriesController, EventRetriesController, CaseActionsController],
   providers: [Retries, FulfilmentRetry, BulkRetries, Resolutions],
 })
 export class AdminActionsModule {}

@@ -77,7 +77,7 @@ function requireRightToRetry({ role }: Caller, reason: Reason | undefined): void
   if (role !== 'ops' && reason !== 'reconciliation_difference') throw forbidden(['ops']);
 }
 
-function answer(outcome: RetryOutcome = 'not_retryable'): RetryView {
+export function answer(outcome: RetryOutcome = 'not_retryable'): RetryView {
   if (outcome === 'retried' || outcome === 'already_done') return { outcome };
   throw refusalProblem(outcome);
 }
