@@ -103,6 +103,8 @@ export interface PaymentReader {
   lookAtMany?(looks: Look[], spend: Spend): AsyncIterable<ProviderPayment[]>;
   /** One step of the walk over everything that changed in a window. The first step has no bookmark. */
   changes(window: Window, bookmark: JsonObject | null, spend: Spend): Promise<ChangePage>;
+  /** Where the provider keeps no books of its own: the lines of a payment that was read outside the pages. */
+  ledgerOf?(payment: ProviderPayment): LedgerLine[];
   /** The payment, if any, that the query of a customer's return address names. It still has to be looked at. */
   returnedFrom(query: URLSearchParams): string | null;
   /** The provider's references of payments that name this order, where it can search. */
@@ -144,6 +146,8 @@ export interface ChangePage {
   ledger: LedgerLine[];
   /** Something that this walk cannot see, as a sentence. It makes the run incomplete. */
   gap: string | null;
+  /** No later walk can see it either, and the ledger is whole without it. */
+  gapIsPermanent?: boolean;
   /** Null after the last step. */
   next: JsonObject | null;
 }

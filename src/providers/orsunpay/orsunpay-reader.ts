@@ -32,6 +32,7 @@ const MAX_REFUND_PAGES = 20;
 
 export class OrsunPayReader implements PaymentReader {
   readonly kind = 'reader';
+  readonly ledgerOf = ledgerOf;
 
   constructor(
     private readonly api: OrsunPayApi,

@@ -52,6 +52,7 @@ export async function readChanges(window: Window, bookmark: JsonObject | null, r
     gap: eventsExpired
       ? 'Stripe keeps events for 30 days. Before that, a change to an older payment that moved no money, such as a lost dispute or a cancelled hold, cannot be seen.'
       : null,
+    ...(eventsExpired && { gapIsPermanent: true }),
     next: nextFeed ? { feed: nextFeed, after: step.next, invoicesAfter: step.invoicesAfter } : null,
   };
 }
