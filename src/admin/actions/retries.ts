@@ -11,6 +11,8 @@ import { paymentId, type PaymentKey } from '../../payment-attempts/attempt.js';
 import { Attempts } from '../../payment-attempts/attempts.js';
 import { adoptFacts } from '../../payment-attempts/facts.js';
 import { Looks } from '../../payment-attempts/looks.js';
+import { Reconciliations } from '../../reconciliation/reconciliations.js';
+import { Sources } from '../../sources/sources.js';
 import { FulfilmentRetry, isAboutFulfilment } from './fulfilment-retry.js';
 import type { Refusal } from './refusals.js';
 
@@ -26,6 +28,8 @@ export class Retries {
     private readonly looks: Looks,
     private readonly fulfilments: Fulfilments,
     private readonly fulfilmentRetry: FulfilmentRetry,
+    private readonly sources: Sources,
+    private readonly reconciliations: Reconciliations,
   ) {}
 
   /** Gives an outcome per case, in their sequence, and records it under the author's name. */
@@ -35,6 +39,10 @@ export class Retries {
     const goingAhead = (): Case[] => cases.filter(({ id }) => outcomes.get(id) === 'retried');
 
     for (const { id } of await this.readAgain(goingAhead())) outcomes.set(id, 'provider_unreachable');
+    for (const { reason, source } of goingAhead()) {
+      if (reason === 'reconciliation_incomplete' && source)
+        await this.reconciliations.start(source, { by: author.name });
+    }
     const restarted = await this.fulfilmentRetry.restart(goingAhead().filter(isAboutFulfilment), seen, {
       name: author.name,
     });
@@ -59,6 +67,7 @@ export class Retries {
       return each.resolution === 'dismiss' ? 'case_closed' : 'already_done';
     }
     if (!explain(each).retryable) return 'not_retryable';
+    if (each.reason === 'reconciliation_incomplete' && !this.sources.find(each.source)) return 'not_retryable';
     return verdict === null || verdict === 'proceed' ? 'retried' : verdict;
   }
 
