@@ -18,7 +18,7 @@ class BullWakeUps implements WakeUps {
   private readonly sending = new Map<string, boolean>();
   private reachable = true;
 
-  constructor(@InjectQueue(QUEUE) private readonly queue: Queue<string>) {
+  constructor(@InjectQueue(QUEUE) private readonly queue: Queue<{ kind: string }>) {
     queue.on('error', (err) => {
       if (this.reachable) log.warn({ err }, 'Redis is unreachable; sweeps carry the work meanwhile');
       this.reachable = false;
@@ -52,7 +52,7 @@ class BullWakeUps implements WakeUps {
 
   listen(onWakeUp: (kind: string) => void): void {
     this.queue
-      .process(({ data: kind }) => {
+      .process(({ data: { kind } }) => {
         onWakeUp(kind);
         return Promise.resolve();
       })
@@ -63,7 +63,7 @@ class BullWakeUps implements WakeUps {
   private async add(kind: string): Promise<void> {
     // While Redis is down, `add` hangs rather than fails.
     if (this.queue.client.status !== 'ready' || (await this.queue.getWaitingCount()) >= MAX_WAITING) return;
-    await this.queue.add(kind, { removeOnComplete: true, removeOnFail: true });
+    await this.queue.add({ kind }, { removeOnComplete: true, removeOnFail: true });
   }
 }
 
