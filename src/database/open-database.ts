@@ -1,6 +1,7 @@
 import { type DataSource, type EntityManager, MigrationExecutor } from 'typeorm';
 import { ConfigError } from '../config/config.js';
 import type { Mode } from '../config/source-settings.js';
+import { dropConnectionsThatTimeOut } from './lost-connections.js';
 import { lockNames, query, sql } from './sql.js';
 
 /** Connects and migrates. Processes that start together take turns, and the later ones find nothing to do. */
@@ -9,6 +10,7 @@ export async function openDatabase(db: DataSource, mode: Mode): Promise<DataSour
     const { message, code } = error as NodeJS.ErrnoException;
     throw new ConfigError(`Cannot connect to the database of DATABASE_URL: ${message || code}`);
   });
+  dropConnectionsThatTimeOut(db);
   try {
     await db.transaction(async (tx) => {
       await lockNames(tx, 'schema', ['migrations']);
