@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { after, Clock, SECOND } from '../clock.js';
 import { GroupCommit } from '../database/group-commit.js';
+import { onLostConnection } from '../database/lost-connections.js';
 import { persistently } from '../database/outage.js';
 import { query, sql } from '../database/sql.js';
 import { Workers } from '../work/workers.js';
@@ -34,8 +35,8 @@ interface Result {
 export class Caller {
   private readonly results = new GroupCommit<Result>((results) => this.record(results), { size: 250 });
   private unrecorded = 0;
-  /** In whole seconds, as providers date their captures. */
-  private readonly runningSince: Date;
+  /** On this database, without a break. At first in whole seconds, as providers date their captures. */
+  private runningSince: Date;
 
   constructor(
     private readonly db: DataSource,
@@ -45,6 +46,8 @@ export class Caller {
     targets: Targets,
   ) {
     this.runningSince = after(clock.now(), -clock.now().getMilliseconds());
+    // The database that comes back may be a replica that never heard of our last calls.
+    onLostConnection(db, () => (this.runningSince = clock.now()));
     for (const [name, client] of targets.clients) {
       const line = { name, client, calling: 0 };
       workers.register(callsTo(name), { runOnce: () => this.runOnce(line) });
