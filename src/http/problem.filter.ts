@@ -3,7 +3,7 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import { Overloaded } from '../database/group-commit.js';
 import { isDatabaseOutage } from '../database/outage.js';
 import { log } from '../log.js';
-import { HttpProblem, invalidRequest, notFound, sendProblem } from './problem.js';
+import { BODY_TOO_LARGE, HttpProblem, invalidRequest, notFound, sendProblem } from './problem.js';
 
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
@@ -18,7 +18,7 @@ function asProblem(error: unknown): HttpProblem {
   // From Nest's router and Express's body parser, whose messages quote the input.
   const status = error instanceof HttpException ? error.getStatus() : (error as { status?: unknown } | null)?.status;
   if (status === 404) return notFound('route');
-  if (status === 413) return new HttpProblem(413, 'body_too_large', 'The body is larger than 64 KiB.');
+  if (status === 413) return BODY_TOO_LARGE;
   if (status === 415) return new HttpProblem(415, 'unsupported_encoding', 'Send JSON in UTF-8, uncompressed.');
   if (typeof status === 'number' && status < 500) {
     return invalidRequest('The body is not valid JSON, or the path is not validly percent-encoded.');

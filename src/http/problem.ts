@@ -12,6 +12,8 @@ export class HttpProblem extends Error {
   }
 }
 
+export const BODY_TOO_LARGE = new HttpProblem(413, 'body_too_large', 'The body is larger than 64 KiB.');
+
 /** RFC 9457. */
 export class ProblemDetails {
   @ApiProperty() type!: string;

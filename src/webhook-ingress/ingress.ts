@@ -16,6 +16,12 @@ const MAX_BODY_BYTES = 1024 * 1024;
 /** Of all bodies still arriving, none of which has been verified. */
 const MAX_BUFFERED_BYTES = 64 * MAX_BODY_BYTES;
 
+/** Real events are smaller than this, and are let through even while strangers have filled the buffers. */
+const SMALL_BODY_BYTES = 64 * 1024;
+
+/** About what it takes to hold a chunk, however few bytes are in it. */
+const CHUNK_OVERHEAD_BYTES = 512;
+
 /** For receiving and storing together. Adyen stops listening after ten seconds. */
 const DEADLINE_MS = 8 * SECOND;
 
@@ -109,18 +115,21 @@ export class Ingress {
 
     let chunks: Buffer[] = [];
     let size = 0;
+    let heldBytes = 0;
     const letGo = (): void => {
-      this.bufferedBytes -= size;
-      [chunks, size] = [[], 0];
+      this.bufferedBytes -= heldBytes;
+      [chunks, heldBytes] = [[], 0];
     };
     response.on('close', letGo);
     request.on('data', (chunk: Buffer) => {
       if (response.headersSent) return;
       chunks.push(chunk);
       size += chunk.length;
-      this.bufferedBytes += chunk.length;
+      heldBytes += chunk.length + CHUNK_OVERHEAD_BYTES;
+      this.bufferedBytes += chunk.length + CHUNK_OVERHEAD_BYTES;
       if (size > MAX_BODY_BYTES) this.refuse(response, name, 'body_too_large');
-      else if (this.bufferedBytes > MAX_BUFFERED_BYTES) this.refuse(response, name, 'not_stored');
+      else if (heldBytes > SMALL_BODY_BYTES && this.bufferedBytes > MAX_BUFFERED_BYTES)
+        this.refuse(response, name, 'not_stored');
     });
     request.on('end', () => {
       const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
