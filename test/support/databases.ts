@@ -18,3 +18,11 @@ export async function createDatabase(serverUrl = process.env.TEST_POSTGRES_URL!)
   await queryDatabase(serverUrl, `CREATE DATABASE ${url.pathname.slice(1)}`);
   return url.href;
 }
+
+/** Makes every write to a table wait, until the function that it gives is called. */
+export async function stallWrites(url: string, table: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query(`BEGIN; LOCK ${table} IN SHARE MODE`);
+  return () => client.end();
+}
