@@ -1,6 +1,7 @@
 import { BullModule, InjectQueue } from '@nestjs/bull';
 import { type DynamicModule, Injectable, Module } from '@nestjs/common';
 import type { Queue } from 'bull';
+import { DataSource } from 'typeorm';
 import { log } from '../log.js';
 import { WakeUps } from './wake-ups.js';
 
@@ -73,7 +74,14 @@ export class BullWakeUpsModule {
   static on(url: string, prefix: string): DynamicModule {
     return {
       module: BullWakeUpsModule,
-      imports: [BullModule.registerQueue({ name: QUEUE, url, prefix, redis: { maxRetriesPerRequest: null } })],
+      imports: [
+        BullModule.registerQueueAsync({
+          name: QUEUE,
+          // Nest closes nothing after a start that the database refused, so Redis is not opened before that.
+          inject: [DataSource],
+          useFactory: () => ({ url, prefix, redis: { maxRetriesPerRequest: null } }),
+        }),
+      ],
     };
   }
 }

@@ -29,7 +29,7 @@ export class Workers implements BeforeApplicationShutdown {
   private readonly wakeOnCommit = new WeakMap<QueryRunner, Set<string>>();
   private readonly shutdown = new AbortController();
   private started = false;
-  private productivePasses = 0;
+  private progress = 0;
 
   constructor(
     db: DataSource,
@@ -78,6 +78,7 @@ export class Workers implements BeforeApplicationShutdown {
     this.hold(
       kind,
       task.finally(() => {
+        this.progress += 1;
         this.run(kind);
       }),
     );
@@ -96,12 +97,12 @@ export class Workers implements BeforeApplicationShutdown {
 
   /** Works until nothing is due. */
   async drain(): Promise<void> {
-    let passesBefore;
+    let progressBefore;
     do {
-      passesBefore = this.productivePasses;
+      progressBefore = this.progress;
       for (const kind of this.loops.keys()) this.run(kind);
       await this.idle();
-    } while (this.productivePasses > passesBefore);
+    } while (this.progress > progressBefore);
   }
 
   /** Claims nothing more, and finishes the work in hand. */
@@ -123,7 +124,7 @@ export class Workers implements BeforeApplicationShutdown {
       while (loop.woken && !this.stopping.aborted) {
         loop.woken = false;
         if (await loop.work.runOnce()) {
-          this.productivePasses += 1;
+          this.progress += 1;
           loop.woken = true;
         }
       }
