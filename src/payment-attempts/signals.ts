@@ -57,7 +57,10 @@ export function addSignals(tx: EntityManager, requests: (PaymentKey & LookReques
   return insert(tx, 'signals', rows, sql`RETURNING source, provider_reference, id`);
 }
 
-/** Leases up to `limit` payments that have a signal due, longest waiting first. */
+/**
+ * Leases up to `limit` payments that have a signal due, longest waiting first. A lapsed lease is locked before its
+ * signals, as its late holder does when recording, and is passed over if that holder got there first.
+ */
 export async function claimDue(db: EntityManager, source: string, limit: number, now: Date): Promise<Claim[]> {
   const token = randomUUID();
   const rows = await query<
@@ -68,7 +71,8 @@ export async function claimDue(db: EntityManager, source: string, limit: number,
           SELECT provider_reference, due_at FROM signals
           WHERE source = ${source} AND due_at <= ${now} AND NOT EXISTS (
             SELECT FROM payment_leases AS lease
-            WHERE (lease.provider_reference, lease.source) = (signals.provider_reference, signals.source) AND expires_at > ${now}
+            WHERE (lease.provider_reference, lease.source) = (signals.provider_reference, signals.source)
+              AND (expires_at > ${now} OR NOT EXISTS (SELECT FROM payment_leases WHERE ctid = lease.ctid FOR UPDATE SKIP LOCKED))
             OFFSET 0)
           ORDER BY due_at LIMIT ${limit * EVENTS_PER_PAYMENT} FOR UPDATE SKIP LOCKED
         ), chosen AS (
