@@ -54,6 +54,8 @@ export class Fulfilments {
       }
     }
     for (const saved of await this.apply(tx, changes)) current.set(fulfilmentId(saved), saved);
+    // Changed or not: a call may have been waiting for the very look that is now being recorded.
+    this.wakeCallers(tx, current.values());
     return [...current.values()];
   }
 
@@ -103,12 +105,18 @@ export class Fulfilments {
     const problems = saved.flatMap(fulfilmentProblems);
     const subjects = existing.map(({ target, orderReference }) => subjectOf.fulfilment(target, orderReference));
     await this.cases.sync(tx, { subjects }, problems);
-    for (const { target, dueAt } of saved) if (dueAt && dueAt <= now) this.workers.wakeAfterCommit(tx, callsTo(target));
+    this.wakeCallers(tx, saved);
     return saved;
   }
 
   around({ target }: FulfilmentKey): Surroundings {
     return { target: this.config.targets.get(target), now: this.clock.now() };
+  }
+
+  private wakeCallers(tx: EntityManager, fulfilments: Iterable<Fulfilment>): void {
+    const now = this.clock.now();
+    for (const { target, dueAt } of fulfilments)
+      if (dueAt && dueAt <= now) this.workers.wakeAfterCommit(tx, callsTo(target));
   }
 }
 
