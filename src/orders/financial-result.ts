@@ -84,7 +84,7 @@ function standingOf(order: OrderTerms, attempts: AttemptMoney[]): { status: Fina
 /** One attempt, or else several together, worth exactly the order's amount. */
 function exactly(order: OrderTerms, candidates: AttemptMoney[]): AttemptMoney[] | undefined {
   const worth = (attempt: AttemptMoney): number => worthMinor(order, attempt);
-  const usable = candidates.filter((each) => isInCurrency(order, each));
+  const usable = candidates.filter((each) => isInCurrency(order, each) && !isShortOfItsTotal(order, each));
   const single = usable.find((each) => worth(each) === order.amountMinor);
   if (single) return [single];
 
@@ -116,6 +116,11 @@ function acceptedOf({ accepted }: OrderTerms, candidates: AttemptMoney[]): Attem
 export function worthMinor({ amountBasis }: OrderTerms, { checkout, capturedMinor }: AttemptMoney): number {
   const paidInFull = checkout?.complete && checkout.totalMinor === capturedMinor;
   return amountBasis === 'subtotal' && paidInFull ? (checkout.subtotalMinor ?? capturedMinor) : capturedMinor;
+}
+
+/** Part of a checkout's total pays no subtotal, even where it happens to equal one: the tax would be missing. */
+function isShortOfItsTotal({ amountBasis }: OrderTerms, { checkout, capturedMinor }: AttemptMoney): boolean {
+  return amountBasis === 'subtotal' && capturedMinor < (checkout?.totalMinor ?? 0);
 }
 
 /**

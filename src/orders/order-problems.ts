@@ -66,12 +66,14 @@ function mismatch(
   if (foreign.length > 0) return { ...about(order.reference, foreign), reason: 'currency_mismatch', details };
 
   const subtotalMinor = sum(stray, (each) => worthMinor(order, each));
+  const totalMinor = order.amountBasis === 'subtotal' ? sum(stray, (each) => each.checkout?.totalMinor ?? 0) : 0;
+  if (totalMinor > capturedMinor) details.expectedMinor = totalMinor;
   const moreIsComing = attempts.some(({ partial, state }) => partial || state === 'pending' || state === 'authorized');
   return {
     ...about(order.reference, stray),
     reason: 'amount_mismatch',
     details: subtotalMinor === capturedMinor ? details : { ...details, subtotalMinor },
-    watchUntil: subtotalMinor < order.amountMinor && moreIsComing ? after(now, WATCH_MS) : undefined,
+    watchUntil: subtotalMinor < details.expectedMinor && moreIsComing ? after(now, WATCH_MS) : undefined,
   };
 }
 

@@ -170,10 +170,11 @@ describe('Checkout', () => {
     expect(await world.outcome(order)).toEqual({ status: 'mismatched', effects: 0, cases: ['amount_mismatch'] });
   });
 
-  it('does not pay an order for the subtotal with part of the total', async () => {
+  it.each([5000, 4900])('does not pay an order for the subtotal with %i of a total of 5831', async (part) => {
     const order = await world.placeOrder({ amountBasis: 'subtotal' });
     const payment = stripe.checkout(order, { taxMinor: 931 });
-    await world.settle('stripe', [...payment.authorize(), ...payment.capture(5000)]);
+    await world.settle('stripe', [...payment.authorize(), ...payment.capture(part)]);
+    expect(await world.casesOf(order)).toMatchObject([{ details: { expectedMinor: 5831, capturedMinor: part } }]);
     expect(await world.outcome(order)).toEqual({ status: 'mismatched', effects: 0, cases: ['amount_mismatch'] });
   });
 
