@@ -39,7 +39,18 @@ export function allOf(...conditions: (Sql | false | undefined | null | '')[]): S
 
 /** Objects as rows of a table's type, for a FROM clause: any number of them is one parameter. */
 export function rowsOf(table: string, rows: readonly object[]): Sql {
-  return sql`json_populate_recordset(null::${new Sql([table])}, ${JSON.stringify(renameKeys(rows, snakeCase))})`;
+  return sql`json_populate_recordset(null::${new Sql([table])}, ${JSON.stringify(asColumns(rows))})`;
+}
+
+/** A missing key is read as null, and many columns are, so leaving them out saves work at both ends. */
+function asColumns(rows: readonly object[]): object[] {
+  let last: { time: number; text: string } | undefined;
+  return renameKeys(rows, snakeCase, (value) => {
+    if (!(value instanceof Date)) return value ?? undefined;
+    // Most instants in a batch are its one "now", and spelling one out costs as much as the rest of its row.
+    if (last?.time !== value.getTime()) last = { time: value.getTime(), text: value.toJSON() };
+    return last.text;
+  });
 }
 
 /** Inserts objects that all have the same keys, in one statement, which `ending` may continue. */
@@ -85,11 +96,15 @@ function camelCase(name: string): string {
   return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
-function renameKeys(rows: readonly object[], rename: (key: string) => string): object[] {
+function renameKeys(
+  rows: readonly object[],
+  rename: (key: string) => string,
+  convert = (value: unknown): unknown => value,
+): object[] {
   const names = Object.keys(rows[0] ?? {}).map((key) => [key, rename(key)] as const);
   return rows.map((row) => {
     const renamed: Record<string, unknown> = {};
-    for (const [from, to] of names) renamed[to] = (row as Record<string, unknown>)[from];
+    for (const [from, to] of names) renamed[to] = convert((row as Record<string, unknown>)[from]);
     return renamed;
   });
 }
