@@ -89,8 +89,13 @@ export function reviewShadow(fulfilment: Fulfilment, { target, now }: Surroundin
   const reviewed = { ...fulfilment, ...AT_REST, tries: 0 };
   if (target?.checkUrl) return { ...reviewed, dueAt: now };
   // Paid anew after the cut-over: the old handler has let go, and we never release by ourselves.
-  const orphaned = fulfilment.demand === 'owed' && target !== undefined && !isInShadow(fulfilment, target);
+  const orphaned = fulfilment.demand === 'owed' && target !== undefined && isPaidAnew(fulfilment, target);
   return orphaned ? { ...reviewed, trouble: 'shadow_disagreement', troubledSince: now } : reviewed;
+}
+
+/** Once `liveFrom` has been removed, all that tells is a capture later than the shadowing. */
+function isPaidAnew(fulfilment: Fulfilment, target: TargetSettings): boolean {
+  return target.liveFrom ? !isInShadow(fulfilment, target) : fulfilment.capturedAt > fulfilment.owedSince;
 }
 
 export function isInShadow({ capturedAt, released }: Fulfilment, { liveFrom }: TargetSettings): boolean {

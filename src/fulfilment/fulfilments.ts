@@ -120,6 +120,9 @@ export class Fulfilments {
   }
 }
 
+/** An implied capture has no date, but it was the old handler's, whenever the import ran. */
+const BEFORE_ANY_CUT_OVER = new Date(0);
+
 function adopt(
   known: Fulfilment | undefined,
   key: FulfilmentKey,
@@ -127,10 +130,10 @@ function adopt(
   around: Surroundings,
 ): Change | null {
   const { demand, importedFulfilled } = order;
-  const capturedAt = order.capturedAt ?? known?.capturedAt ?? (importedFulfilled ? around.now : null);
+  const capturedAt = order.capturedAt ?? known?.capturedAt ?? (importedFulfilled ? BEFORE_ANY_CUT_OVER : null);
   if (!capturedAt) return null;
 
-  const row = { ...(known ?? blank(key, around.now)), demand, capturedAt };
+  const row = known ? { ...known, demand, capturedAt } : blank(key, demand, capturedAt, around.now);
   const isNew = !known;
   if (importedFulfilled && row.action === 'fulfil' && row.generation === 1 && row.status !== 'done') {
     return { next: { ...row, ...AT_REST, status: 'done', leaseToken: null }, because: 'Imported as fulfilled.', isNew };
@@ -140,10 +143,12 @@ function adopt(
   return { next: reviewShadow(row, around), because: null };
 }
 
-function blank(key: FulfilmentKey, now: Date): Omit<Fulfilment, 'demand' | 'capturedAt'> {
+function blank({ orderReference, target }: FulfilmentKey, demand: Demand, capturedAt: Date, now: Date): Fulfilment {
   return {
-    ...key,
-    ...AT_REST,
+    orderReference,
+    target,
+    demand,
+    capturedAt,
     generation: 1,
     action: 'fulfil',
     status: 'withheld',
@@ -153,5 +158,6 @@ function blank(key: FulfilmentKey, now: Date): Omit<Fulfilment, 'demand' | 'capt
     tries: 0,
     owedSince: now,
     fulfilledAt: null,
+    ...AT_REST,
   };
 }
