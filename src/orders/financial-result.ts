@@ -41,7 +41,9 @@ const MAX_PARTS_TO_COMBINE = 12;
 export function financialResult(order: OrderTerms, known: AttemptMoney[]): FinancialResult {
   const attempts = withImpliedCapture(order, known).toSorted(soundestFirst);
   const captured = attempts.filter(isCaptured);
-  const awaitingCheckout = captured.filter((each) => order.amountBasis === 'subtotal' && !each.checkoutRead);
+  // An import may have named a payment by its checkout's id, and only that checkout shows that the two are one.
+  const needsCheckout = order.amountBasis === 'subtotal' || (order.importedFulfilled && known.some(isOnlyLinked));
+  const awaitingCheckout = captured.filter((each) => needsCheckout && !each.checkoutRead);
   const judged = captured.filter((each) => !awaitingCheckout.includes(each));
   const holding = judged.filter(holdsMoney);
 
@@ -129,7 +131,7 @@ function isShortOfItsTotal({ amountBasis }: OrderTerms, { checkout, capturedMino
  */
 function withImpliedCapture(order: OrderTerms, attempts: AttemptMoney[]): AttemptMoney[] {
   if (!order.importedFulfilled) return attempts;
-  const unread = attempts.toSorted(soundestFirst).findLast((each) => each.linked && each.state === 'unknown');
+  const unread = attempts.toSorted(soundestFirst).findLast(isOnlyLinked);
   if (!unread && attempts.some((each) => each.linked || isCaptured(each))) return attempts;
 
   const implied: AttemptMoney = {
@@ -141,6 +143,10 @@ function withImpliedCapture(order: OrderTerms, attempts: AttemptMoney[]): Attemp
     capturedAt: null,
   };
   return [implied, ...attempts.filter((each) => each !== unread)];
+}
+
+function isOnlyLinked({ linked, state }: AttemptMoney): boolean {
+  return linked && state === 'unknown';
 }
 
 const NO_ATTEMPT: AttemptMoney = {

@@ -131,7 +131,11 @@ export class PaymentWriter {
 
 /** Names under which the payment may have been recorded before it had its own, such as its checkout's. */
 function formerNames({ claim: { source, providerReference: own, signals }, payment }: SeenPayment): PaymentKey[] {
-  const names = new Set([payment.checkout?.id, ...signals.map(({ formerReference }) => formerReference)]);
+  const names = new Set([
+    payment.checkout?.id,
+    payment.otherReference,
+    ...signals.map(({ formerReference }) => formerReference),
+  ]);
   return [...names].flatMap((name) => (name && name !== own ? [{ source, providerReference: name }] : []));
 }
 

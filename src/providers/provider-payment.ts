@@ -1,6 +1,8 @@
 /** What a provider says about one payment, in our words. Amounts are ISO 4217 minor units; currencies are upper case. */
 export interface ProviderPayment extends PaymentFigures {
   providerReference: string;
+  /** Another id that a shop may have kept for it, and linked it by. */
+  otherReference?: string;
   /** The order that the payment itself names. */
   ownReference: string | null;
   /** Null when the payment has no checkout. Absent when none was looked for: unread is never empty. */

@@ -29,6 +29,7 @@ export function paymentOf(objects: PaymentObjects, referenceKey: string): Provid
 
   return {
     providerReference: subject.id,
+    ...(charge && { otherReference: charge.id }),
     ownReference: referenceIn(subject, referenceKey),
     state,
     currency,
