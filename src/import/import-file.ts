@@ -19,6 +19,8 @@ export class Tally {
   refused = 0;
   /** The rest are of the rows that were taken. */
   fulfilled = 0;
+  /** Fulfilled, and naming no payment. */
+  unlinked = 0;
   toLookUp = 0;
   readonly totalsMinor = new Map<string, bigint>();
 
@@ -30,9 +32,10 @@ export class Tally {
   }
 
   private countPlan(plan: Plan): void {
-    const { fulfilled, currency, amountMinor } = plan.row;
+    const { fulfilled, payment, currency, amountMinor } = plan.row;
     this[plan.isNew ? 'created' : changesSomething(plan) ? 'updated' : 'unchanged'] += 1;
     this.fulfilled += Number(fulfilled);
+    this.unlinked += Number(fulfilled && !payment);
     this.toLookUp += Number(plan.needsLook);
     this.totalsMinor.set(currency, (this.totalsMinor.get(currency) ?? 0n) + BigInt(amountMinor));
   }

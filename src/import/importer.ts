@@ -43,7 +43,9 @@ export class Importer {
   async take(rows: OrderRow[]): Promise<(Plan | RowProblem)[]> {
     const results = await this.db.transaction(async (tx) => {
       const references = rows.map(({ reference }) => reference);
-      const named = rows.flatMap(({ payment, reference }) => (payment ? { ...payment, orderReference: reference } : []));
+      const named = rows.flatMap(({ payment, reference }) =>
+        payment ? { ...payment, orderReference: reference } : [],
+      );
       const locked = await this.attempts.lockForLinks(tx, named, references);
       const attempts = await this.attempts.ofOrders(tx, references);
       const planned = planRows(rows, { orders: locked.orders, payments: locked.attempts, attempts });

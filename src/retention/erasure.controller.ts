@@ -15,7 +15,8 @@ export class ErasureController {
   @Allow('ops', 'support')
   @ApiOperation({
     summary: "Erase an order's free text, and keep its books",
-    description: 'Removes `data`, `continueUrl` and staff notes for good. Later calls to a target carry `"data": null`.',
+    description:
+      'Removes `data`, `continueUrl` and staff notes for good. Later calls to a target carry `"data": null`.',
   })
   @ApiOkResponse({ type: ErasureView })
   async erase(@ReferenceParam() reference: string, @SignedIn() { name }: Caller): Promise<ErasureView> {

@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import { setFlagsFromString } from 'node:v8';
 import { SingleBar } from 'cli-progress';
 import { SECOND } from '../../clock.js';
 import { type Config, ConfigError } from '../../config/config.js';
@@ -21,6 +22,8 @@ interface Destination {
 /** Refused rows and the summary go to standard output, and progress to standard error. */
 export async function runImport(file: string, config: Config, dryRun: boolean): Promise<Tally> {
   await requireRegularFile(file);
+  // On a machine with memory to spare, V8 would let garbage grow to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=100');
   const read = (): OrderRows => readOrderRows(file, [...config.sources.keys()]);
   process.stderr.write(`Checking ${file}\n`);
   const survey = await surveyFile(read).catch((error: unknown) => {
@@ -72,11 +75,14 @@ async function openRehearsal(config: Config): Promise<Destination> {
 }
 
 function summary(tally: Tally, { targets }: Config, dryRun: boolean): string {
-  const { rows, created, updated, unchanged, refused, fulfilled, toLookUp, totalsMinor } = tally;
+  const { rows, created, updated, unchanged, refused, fulfilled, unlinked, toLookUp, totalsMinor } = tally;
   const totals = [...totalsMinor].map(([currency, totalMinor]) => formatTotal(totalMinor, currency));
   return [
     `${rows} rows: ${created} new, ${updated} updated, ${unchanged} unchanged, ${refused} refused.`,
     totals.length > 0 && `The orders come to ${totals.sort().join(' and ')}. ${fulfilled} of them are fulfilled.`,
+    unlinked > 0 &&
+      `${unlinked} fulfilled order(s) have no provider_reference. A refund finds such an order only if its payment ` +
+        'names it, and an Adyen refund needs a person.',
     toLookUp > 0 &&
       `${toLookUp} payment(s) will be looked up by the service, or get a case where the provider cannot be asked. ` +
         'An order that proves paid and is not marked as fulfilled is then owed.',
