@@ -276,6 +276,13 @@ export class MoneyPath1799000000000 implements MigrationInterface {
         lease_token  uuid
       );
       CREATE INDEX bulk_retries_due ON bulk_retries (due_at) WHERE due_at IS NOT NULL;
+
+      -- monitoring
+
+      CREATE TABLE notification_turn (
+        next_at timestamptz NOT NULL
+      );
+      INSERT INTO notification_turn VALUES ('epoch');
     `);
   }
 
