@@ -20,15 +20,23 @@ export class EventPruner {
     private readonly db: DataSource,
     private readonly clock: Clock,
     private readonly config: Config,
-    workers: Workers,
+    private readonly workers: Workers,
   ) {
     workers.register('old-events', { runOnce: () => this.runOnce(), everyMs: HOUR });
   }
 
-  /** Ids rise with time, so the walk follows the primary key, and ends at a batch in which no event is old. */
+  /** Passing events that must stay is not work done, so a pass goes on until it prunes some or the walk ends. */
   private async runOnce(): Promise<boolean> {
+    let pruned;
+    do pruned = await this.pruneNextBatch();
+    while (pruned === 0 && this.lastId > 0 && !this.workers.stopping.aborted);
+    return pruned > 0;
+  }
+
+  /** Ids rise with time, so the walk follows the primary key, and ends at a batch in which no event is old. */
+  private async pruneNextBatch(): Promise<number> {
     const oldBefore = after(this.clock.now(), -this.config.eventRetentionDays * DAY);
-    const [batch] = await query<{ lastId: number | null }>(
+    const [batch] = await query<{ lastId: number | null; pruned: number }>(
       this.db.manager,
       sql`WITH old AS MATERIALIZED (
             SELECT * FROM (SELECT * FROM events WHERE id > ${this.lastId} ORDER BY id LIMIT ${BATCH_SIZE}) AS next
@@ -53,10 +61,11 @@ export class EventPruner {
           ), pruned AS (
             DELETE FROM events WHERE id = ANY(ARRAY(
               SELECT id FROM events WHERE id = ANY(ARRAY(SELECT id FROM executed)) FOR UPDATE SKIP LOCKED))
+            RETURNING id
           )
-          SELECT max(id) AS last_id FROM old`,
+          SELECT max(id) AS last_id, (SELECT count(*) FROM pruned) AS pruned FROM old`,
     );
     this.lastId = batch?.lastId ?? 0;
-    return this.lastId > 0;
+    return batch?.pruned ?? 0;
   }
 }

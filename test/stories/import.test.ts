@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { DAY, HOUR, MINUTE } from '../../src/clock.js';
+import { DAY, HOUR } from '../../src/clock.js';
 import type { StripePayment } from '../../src/simulator/stripe/simulated-stripe-payment.js';
 import { importRows, rowOf } from '../support/importing.js';
 import { reconciling } from '../support/reconciling.js';
@@ -173,7 +173,7 @@ describe('an order imported as not fulfilled', () => {
     const payment = world.stripe.pay(order);
     world.clock.advance(DAY);
     await importRows(world, rowOf(order, 'no', 'stripe', payment.providerReference));
-    await world.drainAfter(MINUTE);
+    await world.drain();
     expect(await world.outcome(order)).toEqual({ status: 'paid', effects: 1, cases: [] });
     expect(callsOf(order)).toEqual(['order.check', 'order.fulfil']);
   });

@@ -53,13 +53,21 @@ describe('pruning', () => {
 
     await world.behave();
     await world.placeOrder({ ...unregistered });
+    await world.drain();
     await world.drainAfter(HOUR);
     await world.drainAfter(HOUR);
     expect(await eventsOf(unknown)).toEqual([]);
     expect(await eventsOf(unread)).toEqual([]);
   });
 
-  it('works through more than one batch', async () => {
+  it('works through many batches, past a long run of events that must stay', async () => {
+    const waiting = world.adyen.pay(world.newOrder());
+    await world.settle('adyen', waiting.events);
+    await world.sql(
+      `INSERT INTO events (source, key, type, kind, provider_reference, received_at, deliveries)
+       SELECT 'adyen', 'kept-' || n, 'AUTHORISATION', 'payment', $2, $1, 1 FROM generate_series(1, 1100) AS n`,
+      [world.clock.now(), waiting.providerReference],
+    );
     await world.sql(
       `INSERT INTO events (source, key, type, kind, received_at, deliveries)
        SELECT 'stripe', 'many-' || n, 'customer.created', 'ignored', $1, 1 FROM generate_series(1, 1600) AS n`,
@@ -67,6 +75,7 @@ describe('pruning', () => {
     );
     await world.drainAfter(41 * DAY);
     expect(await world.sql(`SELECT FROM events WHERE key LIKE 'many-%'`)).toEqual([]);
+    expect(await eventsOf(waiting)).toHaveLength(1101);
   });
 });
 
@@ -130,6 +139,7 @@ describe('erasure', () => {
     await world.settle('stripe', world.stripe.pay(order).events);
     expect((await erase(order)).body).toMatchObject({ owedTargets: ['access'] });
     await world.access.comeBack();
+    await world.drain();
     await world.drainAfter(HOUR);
     expect(world.access.callsFor(order.reference)).toMatchObject([{ type: 'order.fulfil', data: { data: null } }]);
   });
