@@ -28,3 +28,5 @@ export function startRedis(): Promise<PrivateRedis>;
 
 /** A program's path. If it is missing, root on Debian installs the package, and anyone else is told what to install. */
 export function requireProgram(name: string, where: { debianPackage: string; alsoIn?: () => string[] }): string;
+
+export function freePort(): Promise<number>;

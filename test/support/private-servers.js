@@ -128,7 +128,7 @@ function temporaryFolder(name, owner, stopProgram, stopArguments) {
 }
 
 /** Below the range that the system hands out, so that nothing takes the port while its server is down. */
-async function freePort() {
+export async function freePort() {
   const port = randomInt(20_000, 32_000);
   const probe = createServer().listen(port, '127.0.0.1');
   try {
