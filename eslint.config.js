@@ -4,12 +4,12 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['**/dist', 'coverage', '.quittance']),
+  globalIgnores(['**/dist', 'coverage', '.quittance', 'console/src/api/schema.d.ts']),
   { extends: [js.configs.recommended, tseslint.configs.recommended] },
   { ignores: ['console/**'], languageOptions: { globals: globals.node } },
   { files: ['console/**'], languageOptions: { globals: globals.browser } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.ts', 'console/src/**/*.{ts,tsx}'],
     ignores: ['**/*.spec.ts'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
