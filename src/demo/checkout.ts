@@ -1,20 +1,17 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { outcomeOf } from './outcome.js';
 import { type SourceName, SOURCES, type Stage } from './stage.js';
 
-const USAGE = `POST to ${SOURCES.map((source) => `/pay/${source}`).join(', ')}.\n`;
+const USAGE = `POST to ${SOURCES.map((source) => `/pay/${source}`).join(', ')}, or GET /adyen-report.\n`;
 
 /** A simulated customer on loopback: `POST /pay/stripe` buys something, and answers with what became of it. */
 export class Checkout {
-  private readonly server = createServer(({ method, url }, response) => {
-    const source = SOURCES.find((name) => method === 'POST' && url === `/pay/${name}`);
+  private readonly server = createServer(({ method = '', url = '' }, response) => {
     response.setHeader('content-type', 'text/plain; charset=utf-8');
-    if (!source) return void response.writeHead(404).end(USAGE);
-    this.buy(source).then(
-      (outcome) => response.end(outcome),
-      (error: unknown) => response.writeHead(500).end(`${String(error)}\n`),
+    this.answer(`${method} ${url}`, response).catch((error: unknown) =>
+      response.writeHead(500).end(`${String(error)}\n`),
     );
   });
 
@@ -30,6 +27,21 @@ export class Checkout {
 
   stop(): void {
     this.server.close().closeAllConnections();
+  }
+
+  private async answer(request: string, response: ServerResponse): Promise<void> {
+    const source = SOURCES.find((name) => request === `POST /pay/${name}`);
+    if (source) response.end(await this.buy(source));
+    else if (request === 'GET /adyen-report') await this.sendReport(response);
+    else response.writeHead(404).end(USAGE);
+  }
+
+  private async sendReport(response: ServerResponse): Promise<void> {
+    const { adyen } = this.stage;
+    adyen.pay(await this.stage.placeOrder());
+    const report = adyen.publishAccountingReport();
+    response.setHeader('content-disposition', `attachment; filename="${report.name}"`);
+    report.open().pipe(response);
   }
 
   private async buy(source: SourceName): Promise<string> {

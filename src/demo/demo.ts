@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, MINUTE } from '../clock.js';
 import { Checkout } from './checkout.js';
-import { playPastTrade, tradingDays } from './past-trade.js';
+import { playPastTrade, reconcile, tradingDays } from './past-trade.js';
 import { Stage } from './stage.js';
 import { STORIES_TAKE_MS, tellStories } from './stories.js';
 
@@ -39,13 +39,13 @@ export class Demo {
     print('Quittance demo: the real service on an embedded database, with simulated providers and a simulated shop.');
     stage.clock.set(days[0] ?? storiesBegin);
     await stage.start(temporaryFolder(), env);
-    print(`Listening on ${stage.url}. Playing two weeks of trade…\n`);
+    print(`Listening on ${stage.url}. Playing some weeks of trade…\n`);
     await playPastTrade(stage, days);
 
     stage.clock.set(storiesBegin);
     await tellStories(stage, print);
     stage.clock.set(new Date());
-    await stage.drain();
+    await reconcile(stage);
     await checkout.start();
     print(invitation(stage, checkout));
   }
@@ -65,6 +65,9 @@ See what needs a person:
 
 Make one more payment and watch it be fulfilled (or /pay/adyen, /pay/orsunpay):
   curl -X POST ${checkout.url}/pay/stripe
+
+Get today's Adyen report to upload in the console. It holds a payment whose webhook was lost:
+  curl -OJ ${checkout.url}/adyen-report
 
 Ready. Ctrl-C stops the demo and deletes its data.`;
 }

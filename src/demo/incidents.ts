@@ -16,6 +16,7 @@ export const INCIDENTS: Incident[] = [
   { daysAgo: 3, happen: underpayment },
   { daysAgo: 2, happen: unregisteredOrder },
   { daysAgo: 1, happen: unknownShipment },
+  { daysAgo: 1, happen: lostWebhooks },
   { daysAgo: 0, happen: refusedFulfilments },
 ];
 
@@ -67,6 +68,16 @@ async function unknownShipment(stage: Stage): Promise<void> {
   stage.warehouse.interfere = () => ({ status: 'reset', act: true });
   await stage.settle('stripe', stage.stripe.pay(order).events);
   stage.warehouse.interfere = null;
+}
+
+/** Only a reconciliation finds these. */
+async function lostWebhooks(stage: Stage): Promise<void> {
+  stage.stripe.pay(await stage.placeOrder({ amountMinor: 24900 }));
+  stage.adyen.pay(await stage.placeOrder({ amountMinor: 12900 }));
+  const refunded = stage.stripe.pay(await stage.placeOrder());
+  await stage.settle('stripe', refunded.events);
+  stage.clock.advance(5 * MINUTE);
+  refunded.refund(1000);
 }
 
 /** The shop has been mended since, so a retry cures each of these. */

@@ -73,7 +73,7 @@ export class Stage {
   }
 
   async deliver(source: SourceName, events: readonly SimulatedEvent[]): Promise<void> {
-    for (const event of events) await this.send(`/webhooks/${source}`, { method: 'POST', ...event.sign() });
+    await Promise.all(events.map((event) => this.send(`/webhooks/${source}`, { method: 'POST', ...event.sign() })));
   }
 
   /** Delivers, then lets the workers do all that is due. */

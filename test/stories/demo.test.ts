@@ -55,12 +55,22 @@ describe('quittance demo', () => {
   });
 
   it('prints curl lines that work', () => {
-    const [list, pay] = demo.output().match(/curl .+/g)!;
-    const run = (line: string) => execSync(`${line} --silent --fail --noproxy '*'`, { encoding: 'utf8' });
+    const [list, pay, report] = demo.output().match(/curl .+/g)!;
+    const run = (line: string) => execSync(`${line} --silent --fail --noproxy '*'`, { encoding: 'utf8', cwd: folder });
     expect(JSON.parse(run(list)).data).toContainEqual(expect.objectContaining({ reason: 'dispute', status: 'open' }));
     for (const source of ['stripe', 'adyen', 'orsunpay']) {
       expect(run(pay.replace('stripe', source))).toContain('paid, fulfilment done, 1 effect at the shop');
     }
+    expect(run(report.replace('-OJ', ''))).toContain('SentForSettle');
+  });
+
+  it('has totals for last month, and serves the console at the address that it prints', async () => {
+    const now = new Date();
+    const month = new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - 1)).toISOString().slice(0, 7);
+    const { data } = (await demo.as('finance').get(`/v1/admin/totals?month=${month}`)).body;
+    expect(data).toContainEqual(expect.objectContaining({ source: 'stripe', currency: 'EUR' }));
+    const page = await fetch(/console at (\S+)/.exec(demo.output())![1]);
+    expect(await page.text()).toContain('<title>Quittance</title>');
   });
 
   it('leaves work for every team', async () => {
@@ -69,6 +79,7 @@ describe('quittance demo', () => {
       'accountant: dispute',
       'finance: amount_mismatch',
       'finance: duplicate_payment',
+      'finance: reconciliation_difference',
       'ops: fulfilment_failed',
       'ops: fulfilment_unknown',
       'support: order_unknown',
