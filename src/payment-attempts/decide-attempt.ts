@@ -30,6 +30,25 @@ export function withPayment(before: Attempt, payment: ProviderPayment, now: Date
   };
 }
 
+/** Whether an answer unsays what an earlier one said. That can be true, but is far more often a read that lags. */
+export function goesBackwards(before: Attempt, payment: ProviderPayment): boolean {
+  const earlier = progressOf(before);
+  return progressOf(payment).some((measure, index) => measure < (earlier[index] ?? 0));
+}
+
+/** Measures that only grow in a payment's ordinary life. */
+function progressOf(payment: Attempt | ProviderPayment): number[] {
+  const { state, capturedMinor, refundPendingMinor, refundedMinor, refundFailedMinor, dispute } = payment;
+  return [
+    state === 'captured' ? 2 : Number(state !== 'unknown' && state !== 'open'),
+    capturedMinor,
+    refundFailedMinor,
+    refundFailedMinor + refundedMinor,
+    refundFailedMinor + refundedMinor + refundPendingMinor,
+    dispute === 'won' || dispute === 'lost' ? 2 : Number(dispute !== null),
+  ];
+}
+
 /** Which order a payment counts for: the one that it is bound to, else the one that it names. */
 export function bind(
   before: Attempt,

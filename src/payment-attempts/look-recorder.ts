@@ -66,9 +66,11 @@ export class LookRecorder {
     return this.db.transaction(async (tx) => {
       const looks = await release(tx, finished);
       const seen = looks.flatMap((claim) =>
-        claim.result.kind === 'payment' ? [{ claim, payment: claim.result.payment }] : [],
+        claim.result.kind === 'payment'
+          ? [{ claim, payment: claim.result.payment, mayLag: triesOf(claim) < TRIES_FOR_A_LAGGING_READ }]
+          : [],
       );
-      await this.payments.write(tx, source, seen);
+      const outdated = await this.payments.write(tx, source, seen);
       await this.noteUnseen(
         tx,
         looks.filter(({ result }) => result.kind !== 'payment'),
@@ -81,7 +83,7 @@ export class LookRecorder {
         if (result.kind === 'alias') {
           await redirectSignals(tx, look, result.providerReference, result.hint);
           this.workers.wakeAfterCommit(tx, looksAt(source.name));
-        } else if (isWorthRepeating(look)) {
+        } else if (outdated.has(look) || isWorthRepeating(look)) {
           const waitMs = Math.max(
             backoffMs(triesOf(look) + 1),
             (result.kind === 'unavailable' && result.retryAfterMs) || 0,

@@ -12,7 +12,7 @@ import { REASONS } from '../reasons.js';
 import type { Source } from '../sources/sources.js';
 import { type Attempt, paymentId, type PaymentKey, statedReference, unreadAttempt } from './attempt.js';
 import { Attempts } from './attempts.js';
-import { bind, withPayment } from './decide-attempt.js';
+import { bind, goesBackwards, withPayment } from './decide-attempt.js';
 import { paymentProblems, reviewAt } from './payment-problems.js';
 import { addSignals, type Claim } from './signals.js';
 
@@ -21,6 +21,8 @@ export interface SeenPayment {
   payment: ProviderPayment;
   /** A report says more than this, so its reconciliation case stays. Any other look settles the difference. */
   stillDiffers?: boolean;
+  /** The provider will be asked again if this answer goes backwards. */
+  mayLag?: boolean;
 }
 
 interface Update extends SeenPayment {
@@ -40,13 +42,29 @@ export class PaymentWriter {
     private readonly cases: Cases,
   ) {}
 
-  async write(tx: EntityManager, source: Source, seen: SeenPayment[]): Promise<void> {
-    if (seen.length === 0) return;
-    const now = this.clock.now();
+  /** Gives the claims whose answers seem out of date, and were left unwritten. */
+  async write(tx: EntityManager, source: Source, seen: SeenPayment[]): Promise<Set<Claim>> {
     const known = await this.attempts.lock(
       tx,
       seen.flatMap((each) => [each.claim, ...formerNames(each)]),
     );
+    const outdated = new Set<Claim>();
+    for (const { claim, payment, mayLag } of seen) {
+      const before = known.get(paymentId(claim));
+      if (mayLag && before && goesBackwards(before, payment)) outdated.add(claim);
+    }
+    const current = seen.filter(({ claim }) => !outdated.has(claim));
+    if (current.length > 0) await this.apply(tx, source, current, known);
+    return outdated;
+  }
+
+  private async apply(
+    tx: EntityManager,
+    source: Source,
+    seen: SeenPayment[],
+    known: Map<string, Attempt>,
+  ): Promise<void> {
+    const now = this.clock.now();
     const superseded = seen.flatMap(formerNames).flatMap((key) => known.get(paymentId(key)) ?? []);
 
     const updates = seen.map((each): Update => {

@@ -174,6 +174,8 @@ describe('refunds, which leave a sale at SUCCESS', () => {
     await settle(sale.events);
     sale.cancelRefund();
     await world.drainAfter(DAY);
+    // A refund that is gone may be a read that lags, so it is believed only when three more reads agree.
+    for (let reads = 0; reads < 3; reads++) await world.drainAfter(5 * SECOND);
     expect(await world.outcome(order)).toEqual(PAID);
   });
 

@@ -119,6 +119,19 @@ describe.each(['stripe', 'orsunpay'] as const)('reading from %s', (source) => {
     expect(await world.outcome(order)).toEqual(PAID);
   });
 
+  it('does not undo a refund when a late event is followed by a read that lags', async () => {
+    const order = await world.placeOrder();
+    const payment = provider.begin(order);
+    const succeeded = payment.succeed();
+    await world.settle(source, payment.refund());
+    provider.interfere = () => ({ stale: true });
+    await world.settle(source, succeeded);
+
+    provider.interfere = null;
+    await world.drainAfter(5 * SECOND);
+    expect(await world.outcome(order)).toEqual({ status: 'refunded', effects: 0, cases: [] });
+  });
+
   it('lets a payment that always fails block no other', async () => {
     const [cursed, order] = [await world.placeOrder(), await world.placeOrder()];
     const { providerReference, events } = provider.pay(cursed);
