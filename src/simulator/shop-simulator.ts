@@ -11,6 +11,8 @@ export interface ShopCall {
   type: ShopCallType;
   reference: string;
   webhookId: string;
+  /** From `webhook-timestamp`, so in whole seconds. */
+  signedAt: Date;
   data: Record<string, unknown>;
 }
 
@@ -134,7 +136,8 @@ export class ShopSimulator {
   private verify({ headers }: IncomingMessage, bytes: Buffer): ShopCall | null {
     try {
       const { type, data } = this.webhook.verify(bytes, headers as Record<string, string>) as ShopCall;
-      return { type, reference: String(data.reference), webhookId: String(headers['webhook-id']), data };
+      const signedAt = new Date(1000 * Number(headers['webhook-timestamp']));
+      return { type, reference: String(data.reference), webhookId: String(headers['webhook-id']), signedAt, data };
     } catch {
       return null;
     }

@@ -39,6 +39,7 @@ describe('a call to the shop', () => {
         type: 'order.fulfil',
         reference: order.reference,
         webhookId: expect.stringMatching(/^msg_\w+$/),
+        signedAt: expect.any(Date),
         data: { ...order, data },
       },
     ]);
