@@ -118,6 +118,14 @@ describe('an authorisation', () => {
     },
   );
 
+  it.each(['before', 'after'])('outranks the closing of its offer that arrives %s it', async (when) => {
+    const order = await world.placeOrder();
+    const payment = adyen.begin({ ...order, method: 'pix' });
+    const events = [...payment.cancel(), ...payment.succeed()];
+    for (const event of when === 'before' ? events : events.toReversed()) await world.settle('adyen', [event]);
+    expect(await world.outcome(order)).toEqual(PAID);
+  });
+
   it('that was refused pays nothing', async () => {
     const order = await world.placeOrder();
     await world.settle('adyen', adyen.begin(order).decline());

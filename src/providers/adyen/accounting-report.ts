@@ -3,7 +3,7 @@ import { BadRow, type TableRow } from '../../spreadsheet/table-row.js';
 import type { LedgerLine } from '../provider.js';
 import { authorisationMarks, type Mark } from './adyen-fact.js';
 import type { AdyenSettings } from './adyen-settings.js';
-import { type RecordType, recordTypeOf } from './record-types.js';
+import { isInstalment, type RecordType, recordTypeOf } from './record-types.js';
 import type { ReportCalendar } from './report-calendar.js';
 import { feeOf, type GoodRow, otherRow, paymentRow, SHARED_COLUMNS } from './report-entry.js';
 
@@ -94,10 +94,9 @@ function estimateOf(row: TableRow<Column>, type: RecordType, currency: string): 
   return Math.abs(wholeMinor);
 }
 
-/** Instalments only pay out what SentForSettle or SentForRefund has booked in full. */
 function refuseIfMoneyMoved(row: TableRow<Column>): void {
   const name = row.text('Record Type');
-  if (name === '' || (/[1-9]/.test(row.text('Captured (PC)')) && !/installment$/i.test(name))) {
+  if (name === '' || (/[1-9]/.test(row.text('Captured (PC)')) && !isInstalment(name))) {
     throw row.bad('Record Type', 'is not one that we know, and the row moves money');
   }
 }

@@ -41,6 +41,7 @@ export const DISPUTE_KINDS = [
 export type FactKind =
   | 'pending'
   | 'declined'
+  | 'offer_closed'
   | 'authorised'
   | 'canceled'
   | 'capture'

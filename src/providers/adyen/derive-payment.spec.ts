@@ -25,7 +25,9 @@ const CASES: [string, AdyenFact[], Partial<ProviderPayment>][] = [
   ['nothing', [], { state: 'unknown', currency: null }],
   ['pending', [fact('pending')], { state: 'pending' }],
   ['pending, then refused', [fact('pending'), fact('declined')], { state: 'declined' }],
-  ['pending, then the offer closes', [fact('pending'), fact('canceled')], { state: 'canceled' }],
+  ['pending, then the offer closes', [fact('pending'), fact('offer_closed')], { state: 'canceled' }],
+  ['paid although the offer closed', [fact('offer_closed'), paid], { state: 'captured', capturedMinor: 4900 }],
+  ['held although the offer closed', [authorised, fact('offer_closed')], { state: 'authorized' }],
   ['a success outranks a later refusal', [paid, fact('declined')], { state: 'captured', ownReference: 'order-1' }],
   ['two different authorisations', [paid, fact('authorised', undefined, part(100))], inDoubt],
 

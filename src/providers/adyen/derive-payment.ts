@@ -53,14 +53,14 @@ const ADRIFT =
   'Adyen reported a dispute without naming its payment, and this reference may be the dispute’s own. ' +
   'Find the payment in the Customer Area, or apply the report that lists the dispute.';
 
-/** A success outranks a failure, whichever came last: one reference can be refused and then authorised. */
+/** A success outranks a failure, whichever came last: one reference can be refused or closed, and then authorised. */
 function stateOf(payment: Operation, isAuthorised: boolean, capturedMinor: number): PaymentState {
   if (capturedMinor > 0) return 'captured';
   if (isAuthorised) return payment.has('canceled', 'cancel_or_refund') ? 'canceled' : 'authorized';
   // These prove an authorisation that we have yet to hear of, so an earlier refusal is not the last word.
   if (payment.has('capture', 'capture_failed', 'refund', 'chargeback')) return 'unknown';
   if (payment.has('declined')) return 'declined';
-  if (wasCanceled(payment)) return 'canceled';
+  if (payment.has('offer_closed') || wasCanceled(payment)) return 'canceled';
   return payment.has('pending') ? 'pending' : 'unknown';
 }
 

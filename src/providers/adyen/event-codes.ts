@@ -15,7 +15,7 @@ export interface EventMeaning {
 export const EVENT_CODES = new Map<string, EventMeaning>([
   ['AUTHORISATION', { kind: 'authorised', names: 'payment' }],
   ['PENDING', { kind: 'pending', names: 'payment' }],
-  ['OFFER_CLOSED', { kind: 'canceled', names: 'payment' }],
+  ['OFFER_CLOSED', { kind: 'offer_closed', names: 'payment' }],
   ['EXPIRE', { kind: 'canceled', names: 'either' }],
   ['CANCELLATION', { kind: 'canceled', names: 'operation' }],
   ['TECHNICAL_CANCEL', { kind: 'canceled', names: 'operation' }],

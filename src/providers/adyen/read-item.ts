@@ -103,7 +103,7 @@ function timeOf({ unsigned: { eventDate } }: VerifiedItem, now: Date): string {
   return (stated >= ADYEN_FOUNDED && stated <= now.getTime() ? new Date(stated) : now).toISOString();
 }
 
-const HARMLESS = new Set<FactKind>(['pending', 'declined', 'authorised', 'capture', 'request_refused']);
+const HARMLESS = new Set<FactKind>(['pending', 'declined', 'offer_closed', 'authorised', 'capture', 'request_refused']);
 
 function natureOf(kind: FactKind): PaymentEvent['nature'] {
   return HARMLESS.has(kind) ? 'progress' : 'reversal';

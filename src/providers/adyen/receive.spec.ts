@@ -81,6 +81,19 @@ describe('what makes an Adyen delivery authentic', () => {
     );
   });
 
+  it('accepts the example that Adyen publishes with its libraries', () => {
+    const webhookSecrets = ['44782DEF547AAA06C910C43932B1EB0C71FC68D9D0C057550C48EC2ACF6BA056'];
+    const { headers, body } = changed({
+      pspReference: '7914073381342284',
+      merchantAccountCode: 'TestMerchant',
+      merchantReference: 'TestPayment-1407325143704',
+      amount: { value: 1130, currency: 'EUR' },
+      additionalData: { hmacSignature: 'coqCmt/IZ4E3CzPvMY8zTjQVL5hYJUiBRg8UU+iCWo0=' },
+    });
+    const published = adyenProvider.connect(plainToInstance(AdyenSettings, { ...block, webhookSecrets }), 'test');
+    expect(published.receive({ headers, body: Buffer.from(body) }, NOW).authentic).toBe(true);
+  });
+
   it("has a simulator that signs as Adyen's library does", () => {
     expect(item.additionalData).toMatchObject({
       hmacSignature: new AdyenValidator().calculateHmac(item, account.hmacKey),

@@ -36,3 +36,11 @@ const RECORD_TYPES = new Map<string, RecordType>([
 export function recordTypeOf(name: string): RecordType | undefined {
   return RECORD_TYPES.get(name.toLowerCase().replace(/(?:externally(?:withinfo)?|bulk)$/, ''));
 }
+
+/**
+ * Instalments only pay out what SentForSettle or SentForRefund has booked in full: `SettledInInstallments` once for the
+ * payment, then `OpenInstallment` and `SettledInstallment` for each part.
+ */
+export function isInstalment(name: string): boolean {
+  return /installment/i.test(name) && !/chargeback/i.test(name);
+}

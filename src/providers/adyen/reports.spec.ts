@@ -58,6 +58,7 @@ describe('webhooks and reports of the same payment', () => {
     ['paid', automatic, [succeed]],
     ['declined', automatic, [(p) => p.decline()]],
     ['declined, then paid', automatic, [(p) => p.decline(), succeed]],
+    ['paid after its offer closed', automatic, [(p) => p.cancel(), succeed]],
     ['refunded in parts', automatic, [succeed, refund, refund, (p) => p.refund()]],
     [
       'a failed and a returned refund',
@@ -159,6 +160,10 @@ describe('the rows of a report', () => {
     ['a chargeback without (PC) columns, less its fee', accounting('Chargeback,D1,EUR,,,,EUR,-27.50,7.50,49'), { facts: [{ amountMinor: 2000 }] }],
     ['a chargeback only in another currency', accounting('Chargeback,D1,JPY,,,,USD,-23.87,10.65,2000'), { facts: [{ marks: ['estimate'] }], ledger: null }],
     ['settlement of a capture booked earlier', accounting('Settled,C1,EUR,,0.00,-49,EUR,48,1,49'), { facts: [{ kind: 'capture' }], ledger: null }],
+    ['a capture that is to be paid out in instalments', accounting('SettledInInstallments,C1,EUR,,,-49,,,,49'), { facts: [], ledger: null }],
+    ['a refund of one', accounting('RefundedInInstallments,R1,EUR,,,49,,,,49'), { facts: [], ledger: null }],
+    ['one instalment, which is no partial capture', settlement('SettledInstallment,C1,EUR,,7,,,,'), { facts: [], ledger: null }],
+    ['one of a refund', settlement('RefundedInstallment,R1,EUR,7,,,,,'), { facts: [], ledger: null }],
     ['an attempt that went nowhere', accounting('Received,,EUR,49,,,,,,49'), { facts: [], covers: { from: new Date('2027-01-30T23:00Z'), to: new Date('2027-01-31T23:00Z') } }],
     ["the account's zone, where the row names none", accounting(CAPTURE, '2027-07-01 00:30:00,'), at('2027-06-30T22:30Z')],
     ['the first 02:30 when clocks go back', accounting(CAPTURE, '2027-10-31 02:30:00,CEST'), at('2027-10-31T00:30Z')],

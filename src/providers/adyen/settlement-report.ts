@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Layout } from '../../spreadsheet/read-table.js';
 import type { TableRow } from '../../spreadsheet/table-row.js';
 import type { LedgerLine } from '../provider.js';
-import { recordTypeOf } from './record-types.js';
+import { isInstalment, recordTypeOf } from './record-types.js';
 import type { ReportCalendar } from './report-calendar.js';
 import { adyenReference, feeOf, type GoodRow, otherRow, paymentRow, SHARED_COLUMNS } from './report-entry.js';
 
@@ -43,7 +43,7 @@ export function settlementReport(calendar: ReportCalendar): Layout<GoodRow, Colu
       const type = recordTypeOf(name);
       if (!type?.moves) {
         const isGross = /[1-9]/.test(row.text('Gross Debit (GC)') + row.text('Gross Credit (GC)'));
-        if (!isGross || row.text('Psp Reference') === '') return otherRow(row, null);
+        if (!isGross || isInstalment(name) || row.text('Psp Reference') === '') return otherRow(row, null);
         throw row.bad('Type', 'is not one that we know, and the row moves money. Use the payment accounting report');
       }
 
