@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { MINUTE } from '../../src/clock.js';
+import { HOUR, MINUTE } from '../../src/clock.js';
 import { CUSTOMER } from '../../src/simulator/simulated-provider.js';
 import type { StripeEvent } from '../../src/simulator/stripe/simulated-stripe-event.js';
 import { FULFILLED, fulfilledOrder, only, UNTOUCHED } from '../support/stripe-stories.js';
@@ -86,6 +86,30 @@ describe('events', () => {
     const order = await world.placeOrder();
     const [succeeded] = only(stripe.pay(order).events, 'payment_intent.succeeded');
     await world.settle('stripe', [succeeded.edited((_, intent) => (intent.description = 'x'.repeat(500_000)))]);
+    expect(await world.outcome(order)).toEqual(FULFILLED);
+  });
+
+  it('are taken at an address with a slash or a query after it, since Stripe follows no redirect', async () => {
+    const order = await world.placeOrder();
+    const { headers, body } = only(stripe.pay(order).events, 'payment_intent.succeeded')[0].sign();
+    const answer = await fetch(`${world.url}/webhooks/stripe/?v=2`, {
+      method: 'POST',
+      headers,
+      body,
+      redirect: 'manual',
+    });
+    expect([answer.status, await answer.json()]).toEqual([200, { received: true }]);
+    await world.drain();
+    expect(await world.outcome(order)).toEqual(FULFILLED);
+  });
+
+  it('count although their signature has expired by the time they are worked on', async () => {
+    const order = await world.placeOrder();
+    stripe.interfere = () => ({ status: 500 });
+    await world.settle('stripe', stripe.pay(order).events);
+    expect(await world.outcome(order)).toMatchObject({ status: 'unpaid' });
+    stripe.interfere = null;
+    await world.drainAfter(HOUR);
     expect(await world.outcome(order)).toEqual(FULFILLED);
   });
 

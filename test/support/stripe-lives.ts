@@ -1,5 +1,5 @@
 import { expect } from '@jest/globals';
-import { MINUTE } from '../../src/clock.js';
+import { DAY, MINUTE } from '../../src/clock.js';
 import type { StripePayment } from '../../src/simulator/stripe/simulated-stripe-payment.js';
 import type { StripeSale } from '../../src/simulator/stripe/stripe-state.js';
 import type { ProviderPayment } from '../../src/providers/provider-payment.js';
@@ -28,6 +28,8 @@ export const LIVES: Life[] = [
   { name: 'a debit under way', steps: [(p) => p.process()], shows: { state: 'pending', capturedMinor: 0 } },
   { name: 'a debit that arrives', steps: [(p) => p.process(), succeed], shows: { state: 'captured', capturedMinor: 4900 } },
   { name: 'a debit that fails', steps: [(p) => p.process(), (p) => p.decline()], shows: { state: 'declined', capturedMinor: 0 } },
+  { name: 'a debit that fails days later, then a card', steps: [(p) => p.process(), (p) => (pass(3 * DAY), p.decline()), succeed], shows: { state: 'captured', capturedMinor: 4900 }, reads: 2 },
+  { name: 'a debit that fails days later, then another', steps: [(p) => p.process(), (p) => (pass(3 * DAY), p.decline()), (p) => p.process()], shows: { state: 'pending', capturedMinor: 0 }, reads: 2 },
   { name: 'declined, then a debit', steps: [(p) => p.decline(), (p) => p.process()], shows: { state: 'pending' } },
   { name: 'a hold', steps: [authorize], shows: { state: 'authorized', capturedMinor: 0 } },
   { name: 'a hold released', steps: [authorize, (p) => p.cancel()], shows: { state: 'canceled', refundedMinor: 0 } },
@@ -55,6 +57,7 @@ export const LIVES: Life[] = [
   { name: 'dinars', sale: { currency: 'KWD', amountMinor: 12_340 }, steps: [succeed], shows: { capturedMinor: 12_340 } },
   { name: 'an amount beyond 32 bits', sale: { currency: 'IDR', amountMinor: 900_000_000_000 }, steps: [succeed], shows: { capturedMinor: 900_000_000_000 } },
   { name: 'settled in another currency', sale: { settlement: USD }, steps: [succeed, (p) => p.refund(1001), (p) => p.dispute(777)], shows: { capturedMinor: 4900, refundedMinor: 1001, currency: 'EUR' }, reads: 2 },
+  { name: 'krónur captured in parts and settled in dollars', sale: { currency: 'ISK', amountMinor: 5000, settlement: { currency: 'USD', rate: 0.007213 } }, steps: [(p) => p.authorize({ multicapture: true }), (p) => p.capture(2000, { final: false }), (p) => p.capture()], shows: { capturedMinor: 5000 }, reads: 2 },
   { name: 'a checkout', sale: { checkout: {} }, steps: [succeed], shows: { capturedMinor: 4900, ownReference: null, checkout: expect.objectContaining({ reference: 'order-1', complete: true }) as never } },
   { name: 'a checkout with coupon and tax', sale: { checkout: { discountMinor: 900, taxMinor: 760 } }, steps: [succeed], shows: { capturedMinor: 4760, checkout: expect.objectContaining({ subtotalMinor: 4900, totalMinor: 4760 }) as never } },
   { name: 'a free checkout', sale: { checkout: { discountMinor: 4900 } }, steps: [succeed], shows: { state: 'captured', capturedMinor: 0, movements: [] } },

@@ -1,6 +1,6 @@
 import type Stripe from 'stripe';
 import { SECOND } from '../../clock.js';
-import { toMinor } from '../../money.js';
+import { exponentOf, toMinor } from '../../money.js';
 import { ProviderUnavailable } from '../provider.js';
 
 /** Where Stripe does not use two decimals. It does for ISK and UGX, which have none in ISO 4217; MGA is the reverse. */
@@ -43,9 +43,15 @@ export function movedMinor(
   const stated = source.amount_captured || source.amount;
   const amount = rate
     ? ([stated, source.amount].find((whole) => Math.abs(whole * rate - settled) <= 1 + settled / 10_000) ??
-      Math.round(settled / rate))
+      roundToMinor(settled / rate, currency))
     : stated;
   return signedMinorOf(Math.sign(transaction.amount) * amount, currency);
+}
+
+/** Stays in Stripe's units, a hundred of which make one króna. */
+function roundToMinor(stripeAmount: number, currency: string): number {
+  const step = 10 ** Math.max(0, stripeExponentOf(currency) - exponentOf(currency));
+  return Math.round(stripeAmount / step) * step;
 }
 
 export function instantOf(unixSeconds: unknown): Date {

@@ -8,7 +8,7 @@ import type { Listing } from './stripe-api.js';
 import { understandEvent } from './stripe-events.js';
 import type { Hint } from './stripe-hints.js';
 import { expanded, idOf } from './stripe-ids.js';
-import { ledgerLineOf, paymentIdOf, paymentSourceOf } from './stripe-ledger.js';
+import { ledgerLineOf, paymentIdOf, paymentSourceOf, SOURCE_EXPANSIONS } from './stripe-ledger.js';
 import { INVOICE_LAG_SECONDS, intentsCreated, invoicePaymentsCreated, listedPayment } from './stripe-lists.js';
 import { sessionsCreated } from './stripe-lists.js';
 import { chargeExpansions, type Reading } from './stripe-look.js';
@@ -117,7 +117,7 @@ async function refunds(step: Step): Promise<void> {
 /** Besides the ledger, these find an older payment's capture, failed refund or reversed dispute, however long ago. */
 async function balanceTransactions(step: Step): Promise<void> {
   const { created } = step;
-  const expand = ['data.source.payment_intent', 'data.source.refunds'];
+  const expand = SOURCE_EXPANSIONS;
   const listed = await step.read((v1, paging) => v1.balanceTransactions.list({ created, expand, ...paging }));
   for (const transaction of listed) {
     const line = ledgerLineOf(transaction);

@@ -17,6 +17,9 @@ const KIND_BY_CATEGORY = new Map<string, Movement['kind']>([
 
 const FEE_TYPES = new Set(['stripe_fee', 'stripe_fx_fee', 'tax_fee']);
 
+/** A restricted key needs the permission "Balance transaction source" for these, besides "Balance". */
+export const SOURCE_EXPANSIONS = ['data.source.payment_intent', 'data.source.refunds'];
+
 export type PaymentSource = Stripe.Charge | Stripe.Refund | Stripe.Dispute;
 
 /** Null for a transaction that is neither a payment's nor a fee. Its `source` must be expanded. */

@@ -33,6 +33,18 @@ describe('a look', () => {
     },
   );
 
+  it('takes a status that Stripe has yet to invent for money neither received nor returned', async () => {
+    const [unpaid, paid] = [stripe.begin(SALE), stripe.pay(SALE)];
+    unpaid.state = { ...unpaid.state, status: 'under_review' };
+    paid.refund();
+    paid.state = {
+      ...paid.state,
+      refunds: paid.state.refunds.map((refund) => ({ ...refund, status: 'under_review' })),
+    };
+    expect(await see(lookFor(unpaid.providerReference))).toMatchObject({ state: 'pending', capturedMinor: 0 });
+    expect(await see(lookFor(paid.providerReference))).toMatchObject({ refundedMinor: 0, refundPendingMinor: 4900 });
+  });
+
   it('finds the session of a payment that names no order, once', async () => {
     const look = lookFor(stripe.pay({ ...SALE, checkout: { referenceIn: 'metadata' } }).providerReference);
     const known = await see(look);

@@ -1,4 +1,5 @@
 import type Stripe from 'stripe';
+import { HOUR, SECOND } from '../../clock.js';
 import type { Checkout, ProviderPayment } from '../provider-payment.js';
 import type { Look, Sight, Spend } from '../provider.js';
 import { unreadable } from './stripe-amounts.js';
@@ -17,6 +18,12 @@ export interface Reading {
 }
 
 const NOT_FOUND: Sight = { kind: 'not_found' };
+
+/**
+ * An intent shows only its latest charge. If that came this soon, no bank debit before it can have stood in Stripe's
+ * books for longer, so the usual payment is spared a read.
+ */
+const PROMPT_CHARGE_SECONDS = HOUR / SECOND;
 
 /** The expansions that make a charge at this path tell its whole story. Stripe follows four levels at most. */
 export function chargeExpansions(path: string): string[] {
@@ -136,12 +143,12 @@ export function awaitsCheckout(payment: ProviderPayment, look: Look): boolean {
 export function embeddedObjects(
   core: PaymentCore,
   look: Look,
-): { objects: PaymentObjects; unread: Record<'refunds' | 'disputes' | 'captures', boolean> } {
-  const { charge } = core;
+): { objects: PaymentObjects; unread: Record<Exclude<keyof PaymentObjects, keyof PaymentCore>, boolean> } {
+  const { intent, charge } = core;
   const refunds = charge?.refunds?.data ?? [];
   const capture = expanded(charge?.balance_transaction);
-  const objects = { ...core, refunds, disputes: [], captures: capture ? [capture] : [] };
-  if (!charge) return { objects, unread: { refunds: false, disputes: false, captures: false } };
+  const objects = { ...core, refunds, disputes: [], captures: capture ? [capture] : [], earlierCharges: [] };
+  if (!charge) return { objects, unread: { refunds: false, disputes: false, captures: false, earlierCharges: false } };
 
   // Only a refund's balance transactions tell when it failed, or that it merely released the rest of a hold.
   const returned = refunds.some((refund) => refund.failure_balance_transaction);
@@ -151,6 +158,7 @@ export function embeddedObjects(
     refunds: charge.refunds?.has_more !== false || returned || mayRelease,
     disputes: charge.disputed || Boolean(look.known?.dispute) || hintsOf(look).some((hint) => hint.dispute),
     captures: multicapture && capture !== null && movedLessThan(charge, capture),
+    earlierCharges: intent !== null && charge.created - intent.created > PROMPT_CHARGE_SECONDS,
   };
   return { objects, unread };
 }
@@ -162,8 +170,8 @@ function movedLessThan(charge: Stripe.Charge, capture: Stripe.BalanceTransaction
 async function readObjects(core: PaymentCore, look: Look, { api, spend }: Reading): Promise<PaymentObjects> {
   const { objects, unread } = embeddedObjects(core, look);
   const owner = core.intent ? { payment_intent: core.intent.id } : { charge: core.charge.id };
+  const expand = ['data.balance_transaction', 'data.failure_balance_transaction'];
   if (unread.refunds) {
-    const expand = ['data.balance_transaction', 'data.failure_balance_transaction'];
     objects.refunds = await api.all((v1, paging) => v1.refunds.list({ ...owner, expand, ...paging }), spend);
   }
   if (unread.disputes) {
@@ -173,6 +181,11 @@ async function readObjects(core: PaymentCore, look: Look, { api, spend }: Readin
     const source = core.charge?.id;
     const transactions = await api.all((v1, paging) => v1.balanceTransactions.list({ source, ...paging }), spend);
     objects.captures = transactions.filter((transaction) => transaction.reporting_category === 'charge').reverse();
+  }
+  if (unread.earlierCharges) {
+    const ofIntent = { payment_intent: core.intent?.id };
+    const charges = await api.all((v1, paging) => v1.charges.list({ ...ofIntent, expand, ...paging }), spend);
+    objects.earlierCharges = charges.filter(({ id, status }) => status === 'failed' && id !== core.charge?.id);
   }
   return objects;
 }

@@ -5,13 +5,20 @@ import { expanded } from './stripe-ids.js';
 import type { PaymentObjects } from './stripe-payment-objects.js';
 
 /** Mirrors the payment's balance transactions, so that a month's totals agree with Stripe's books. */
-export function movementsOf({ charge, captures, refunds, disputes }: PaymentObjects, captured: boolean): Movement[] {
+export function movementsOf(objects: PaymentObjects, captured: boolean): Movement[] {
+  const { charge, earlierCharges, captures, refunds, disputes } = objects;
   if (!charge) return [];
   return [
+    ...earlierCharges.flatMap(failedChargeMovements),
     ...captureMovements(charge, captures, captured),
     ...refunds.flatMap(refundMovements),
     ...disputes.flatMap(disputeMovements),
   ];
+}
+
+function failedChargeMovements(charge: Stripe.Charge): Movement[] {
+  const booked = expanded(charge.balance_transaction);
+  return captureMovements(charge, booked ? [booked] : [], false);
 }
 
 function captureMovements(charge: Stripe.Charge, captures: Stripe.BalanceTransaction[], captured: boolean): Movement[] {

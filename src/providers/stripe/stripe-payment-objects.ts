@@ -12,6 +12,8 @@ export type PaymentObjects = PaymentCore & {
   disputes: Stripe.Dispute[];
   /** The charge's balance transactions, oldest first: one for each capture. */
   captures: Stripe.BalanceTransaction[];
+  /** The intent's charges before its latest. All failed, but a bank debit among them was in Stripe's books meanwhile. */
+  earlierCharges: Stripe.Charge[];
 };
 
 export function coreOf(object: Stripe.PaymentIntent | Stripe.Charge): PaymentCore {

@@ -21,9 +21,17 @@ describe('the reader', () => {
     expect(reader.returnedFrom(new URLSearchParams(query))).toBe(id);
   });
 
-  it('proves each permission that the key needs', async () => {
+  it.each([
+    'payment_intent',
+    'checkout.session',
+    'refund',
+    'dispute',
+    'balance_transaction',
+    'balance_transaction_source',
+    'event',
+  ] as const)('proves the permission to read each %s', async (permission) => {
     await expect(reader.probe(spend)).resolves.toBeUndefined();
-    stripe.forbidden.add('dispute');
+    stripe.forbidden.add(permission);
     await expect(reader.probe(spend)).rejects.toMatchObject({ reason: 'key_refused' });
   });
 });

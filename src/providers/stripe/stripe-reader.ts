@@ -5,6 +5,7 @@ import { lookAtMany } from './stripe-backlog.js';
 import { readChanges } from './stripe-changes.js';
 import type { Audience } from './stripe-events.js';
 import { objectOf } from './stripe-ids.js';
+import { SOURCE_EXPANSIONS } from './stripe-ledger.js';
 import { chargeExpansions, lookAt, type Reading } from './stripe-look.js';
 import { referenceIn } from './stripe-payment.js';
 
@@ -14,7 +15,7 @@ const PROBES: Listing<{ id: string }>[] = [
   (v1) => v1.checkout.sessions.list({ limit: 1 }),
   (v1) => v1.refunds.list({ limit: 1 }),
   (v1) => v1.disputes.list({ limit: 1 }),
-  (v1) => v1.balanceTransactions.list({ limit: 1 }),
+  (v1) => v1.balanceTransactions.list({ limit: 1, expand: SOURCE_EXPANSIONS }),
   (v1) => v1.events.list({ limit: 1 }),
 ];
 

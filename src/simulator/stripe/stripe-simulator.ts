@@ -7,6 +7,9 @@ import { fromStripeUnits, PATHS, REFERENCE_KEY, render, type ApiObject } from '.
 import { Refusal, StripeRead } from './stripe-reads.js';
 import { StripeRecords, type CheckoutOptions, type Kind, type StripeAccount, type StripeSale } from './stripe-state.js';
 
+/** Expanding a balance transaction's `source` takes a permission of its own. */
+type Permission = Kind | 'balance_transaction_source';
+
 const KINDS = Object.keys(PATHS) as Kind[];
 
 const REFERENCE_PARAMETERS = [
@@ -21,8 +24,8 @@ export class StripeSimulator extends SimulatedApi implements SimulatedProvider<S
   readonly live: boolean;
   readonly apiKey: string;
   readonly webhookSecret = `whsec_${randomBytes(16).toString('hex')}`;
-  /** The kinds of object that the key has no permission to read. */
-  readonly forbidden = new Set<Kind>();
+  /** What the key has no permission to read. */
+  readonly forbidden = new Set<Permission>();
   private readonly clock: Clock;
 
   constructor({ clock = new Clock(), live = false }: SimulatorOptions = {}) {
@@ -95,7 +98,10 @@ export class StripeSimulator extends SimulatedApi implements SimulatedProvider<S
 
     const kind = KINDS.find((candidate) => `${path}/`.startsWith(`${PATHS[candidate]}/`));
     if (method !== 'GET' || !kind) throw new Refusal(404, `Unrecognized request URL (${method}: ${path}).`);
-    if (this.forbidden.has(kind)) throw new Refusal(403, 'The provided key does not have the required permissions.');
+    const expandsSource = [...request.query.values()].some((value) => /^(data\.)?source(\.|$)/.test(value));
+    if (this.forbidden.has(kind) || (expandsSource && this.forbidden.has('balance_transaction_source'))) {
+      throw new Refusal(403, 'The provided key does not have the required permissions.');
+    }
     return new StripeRead(this, request).answer(kind);
   }
 
