@@ -38,7 +38,7 @@ export async function visitDatabase({ databaseUrl, mode }: Config): Promise<Visi
     return { db: source.manager, isSetUp: usedIn !== undefined, close };
   } catch (error) {
     await close();
-    const { message, code } = error as NodeJS.ErrnoException;
+    const { message, code = '' } = error as NodeJS.ErrnoException;
     throw new ConfigError(`Cannot use the database of DATABASE_URL: ${message || code}.`);
   }
 }

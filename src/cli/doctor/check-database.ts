@@ -68,14 +68,16 @@ async function checkServer(db: EntityManager): Promise<Finding[]> {
     faults.push(failure(SUBJECT, 'It is read-only, or a standby.', 'Point DATABASE_URL at the writable primary.'));
   }
   if (settings.server_encoding !== 'UTF8') {
-    const what = `Its encoding is ${settings.server_encoding}, which cannot hold every order reference.`;
+    const what = `Its encoding is ${String(settings.server_encoding)}, which cannot hold every order reference.`;
     faults.push(failure(SUBJECT, what, "Create the database with ENCODING 'UTF8'."));
   }
   if (clockGapMs > MAX_CLOCK_GAP_MS) {
     const what = `Its clock and this machine's are ${Math.round(clockGapMs / SECOND)} s apart.`;
     faults.push(warning(SUBJECT, what, 'Run NTP on both: leases and signatures depend on the time.'));
   }
-  return faults.length > 0 ? faults : [ok(SUBJECT, `PostgreSQL ${settings.server_version}, with durable commits.`)];
+  return faults.length > 0
+    ? faults
+    : [ok(SUBJECT, `PostgreSQL ${String(settings.server_version)}, with durable commits.`)];
 }
 
 async function checkTables(db: EntityManager, config: Config): Promise<Finding[]> {

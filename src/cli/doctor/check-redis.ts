@@ -18,7 +18,7 @@ export async function checkRedis(url: string | null): Promise<Finding[]> {
     return [ok(SUBJECT, 'It answers.')];
   } catch (error) {
     const { code, name, message } = error as NodeJS.ErrnoException;
-    const cause = name === 'ReplyError' ? message.split(' ')[0] : (code ?? name);
+    const cause = name === 'ReplyError' ? message.replace(/ .*/s, '') : (code ?? name);
     return [
       failure(
         SUBJECT,
