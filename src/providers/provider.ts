@@ -206,6 +206,8 @@ export type ReportRow =
       ledger: LedgerLine | null;
       /** The day that the row was booked on, if this kind of report lists whole days. */
       covers: Window | null;
+      /** The row only confirms a movement that another row booked, perhaps days before. */
+      confirms?: true;
     }
   | { line: number; problem: string };
 

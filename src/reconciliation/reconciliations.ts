@@ -71,6 +71,17 @@ export class Reconciliations {
     return runs.map(reconciliationView);
   }
 
+  /** What a source's runs have left for people: how many differences, and what is still unseen. */
+  async outstanding(source: string): Promise<{ differences: number; unseen: string | null }> {
+    const [left] = await query<{ differences: number; unseen: string | null }>(
+      this.db.manager,
+      sql`SELECT count(*) FILTER (WHERE reason = 'reconciliation_difference') AS differences,
+                 max(details ->> 'cause') FILTER (WHERE reason = 'reconciliation_incomplete') AS unseen
+          FROM cases WHERE status <> 'closed' AND source = ${source}`,
+    );
+    return left ?? { differences: 0, unseen: null };
+  }
+
   sourceNamed(name: string): Source {
     const source = this.sources.find(name);
     if (source) return source;

@@ -12,6 +12,7 @@ export class Reconciliation1799000000001 implements MigrationInterface {
         requested_by  text,
         scheduled_for timestamptz,
         report_name   text,
+        first_payment text COLLATE "C",
         window_from   timestamptz,
         window_to     timestamptz,
         bookmark      jsonb,
@@ -51,7 +52,8 @@ export class Reconciliation1799000000001 implements MigrationInterface {
       CREATE TABLE reported_facts (
         run_id             bigint NOT NULL,
         provider_reference text COLLATE "C" NOT NULL,
-        facts              json NOT NULL
+        facts              json NOT NULL,
+        only_confirms      boolean NOT NULL
       );
       CREATE INDEX reported_facts_of_payment ON reported_facts (run_id, provider_reference);
 

@@ -51,7 +51,14 @@ export function paymentRow<Column extends string>(row: TableRow<Column | SharedC
           occurredAt: at,
         }
       : null;
-  return { line: row.line, providerReference, facts: [fact], ledger, covers };
+  return {
+    line: row.line,
+    providerReference,
+    facts: [fact],
+    ledger,
+    covers,
+    ...(!booked && type.confirms && { confirms: true }),
+  };
 }
 
 /** A row that changes no payment. */

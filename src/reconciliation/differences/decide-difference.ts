@@ -90,14 +90,13 @@ function figuresOf(side: Side): JsonObject {
 function inWords(side: Side): string {
   const money = (amountMinor: number, what: string): string | false =>
     amountMinor > 0 && `${formatMoney(amountMinor, side.currency ?? '')} ${what}`;
-  return [
-    money(side.capturedMinor, 'captured') || side.state,
+  const words = [
+    money(side.capturedMinor, 'captured') || (side.state !== 'unknown' && side.state),
     money(side.refundedMinor, 'refunded'),
     money(side.refundPendingMinor, 'being refunded'),
     money(side.refundFailedMinor, 'in failed refunds'),
     money(side.chargedBackMinor, 'charged back'),
     side.dispute && `dispute ${side.dispute}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ];
+  return words.filter(Boolean).join(', ') || 'unknown';
 }

@@ -24,6 +24,14 @@ export interface Statement {
   listed?: boolean;
 }
 
+/** What a report's rows say about a payment. */
+export interface Reported {
+  providerReference: string;
+  facts: Fact[];
+  /** They only confirm what earlier rows booked. */
+  onlyConfirms: boolean;
+}
+
 /** `in_hand`: an event has brought news as fresh as ours, or is about to. `dismissed`: it differs, and a person knows. */
 export const OUTCOMES = ['agrees', 'differs', 'dismissed', 'in_hand', 'other_system'] as const;
 
@@ -75,36 +83,34 @@ export class Differences {
     tx: EntityManager,
     source: Source,
     deriver: PaymentDeriver,
-    reported: Map<string, Fact[]>,
+    reported: Reported[],
     horizon: Date | null,
   ): Promise<Finding[]> {
-    const references = [...reported.keys()];
+    const references = reported.map(({ providerReference }) => providerReference);
     const attemptOf = await this.lock(tx, source, references);
     const queued = await queuedEvents(tx, source, references);
     const stored = await factsOf(tx, source.name, references);
 
-    const pairs = [...reported].map(([reference, facts]): Pair => {
+    const pairs = reported.map(({ providerReference: reference, facts, onlyConfirms }): Pair => {
       const known = stored.get(reference) ?? [];
       // No later run reads this report again, so a queued event is counted as ours now rather than waited for.
       const coming = queued.get(reference)?.flatMap(({ detail }) => detail ?? []) ?? [];
       const theirs = deriver.derive(reference, [...facts, ...coming, ...known.map(({ fact }) => fact)]);
       const pair = pairUp(source, reference, attemptOf(reference), theirs);
+      // Had it been booked in our time, we would have that day's report, or a case about its absence.
+      const isOlderThanUs = horizon && onlyConfirms && known.length === 0 && coming.length === 0;
+      if (isOlderThanUs) return { ...pair, outcome: pair.outcome ?? 'agrees' };
       if (coming.length === 0) return pair;
       const adopted = known.flatMap((each) => (each.adopted ? each.fact : []));
       return { ...pair, ours: deriver.derive(reference, [...coming, ...adopted]) };
     });
 
     const findings = await this.record(tx, source, pairs, horizon);
-    const differing = findings.filter(({ outcome }) => outcome === 'differs' || outcome === 'dismissed');
+    const differing = reported.filter((_, index) => ['differs', 'dismissed'].includes(findings[index]?.outcome ?? ''));
     await storeFacts(
       tx,
-      differing.flatMap(({ providerReference }) =>
-        (reported.get(providerReference) ?? []).map((fact) => ({
-          source: source.name,
-          providerReference,
-          fact,
-          adopted: false,
-        })),
+      differing.flatMap(({ providerReference, facts }) =>
+        facts.map((fact) => ({ source: source.name, providerReference, fact, adopted: false })),
       ),
     );
     return findings;

@@ -79,9 +79,9 @@ async function looksFor(db: EntityManager, source: Source, wanted: Wanted[]): Pr
         WHERE provider_reference = ANY(${wanted.map(({ providerReference }) => providerReference)}) AND source = ${source.name}`,
   );
   const known = new Map(
-    attempts.map((each) => [
-      each.providerReference,
-      { ...each, checkout: each.checkoutRead ? each.checkout : undefined },
+    attempts.map(({ providerReference, checkout, checkoutRead, createdAt, recurring, dispute }) => [
+      providerReference,
+      { checkout: checkoutRead ? checkout : undefined, createdAt, recurring, dispute },
     ]),
   );
   return wanted.map((each) => ({ ...each, known: known.get(each.providerReference) ?? null, needsCheckout: false }));

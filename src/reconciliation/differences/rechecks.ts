@@ -60,9 +60,13 @@ export class Rechecks {
     const unasked = answers.flatMap(({ source, cause }) => (cause ? { source, cause } : []));
     const differences = payments.filter(({ outcome }) => outcome === 'differs').length;
 
-    const silent =
-      unasked.length > 0 ? ` Not everything could be asked at: ${unasked.map(({ source }) => source).join(', ')}.` : '';
-    const summary = `Asked the providers. Payments found: ${payments.length}. With a difference: ${differences}.${silent}`;
+    const summary = [
+      `Asked the providers. Payments found: ${payments.length}. With a difference: ${differences}.`,
+      unasked.length > 0 && `Not everything could be asked at: ${unasked.map(({ source }) => source).join(', ')}.`,
+      payments.length === 0 && !named && 'A search can miss a payment: if you have its id, recheck with that.',
+    ]
+      .filter(Boolean)
+      .join(' ');
     const line = { kind: 'order', orderReference: reference, message: summary } as const;
     await appendHistory(this.db.manager, this.clock.now(), [line], { name: by });
     return { summary, differences, payments, unasked };

@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Clock } from '../../clock.js';
-import { query, sql } from '../../database/sql.js';
 import type { ChangePage, JsonObject, Window } from '../../providers/provider.js';
 import { Differences, type Finding, type Statement } from '../differences/differences.js';
 import { lookWithoutWriting, type Reading } from '../differences/quiet-looks.js';
 import { addToLedger } from '../totals/ledger.js';
 import { earliest, firstUseOf, uncovered } from './coverage.js';
 import type { HeldRun } from './held-run.js';
-import { type Run, windowOf, withGap } from './run.js';
+import { type Gap, type Run, windowOf, withGap } from './run.js';
 import { unmendedRuns } from './run-endings.js';
 import { addOwnDoubts, nextToLookAt, WalkedPayments } from './walked-payments.js';
 
@@ -76,7 +75,7 @@ export class ChangeWalk {
     const progress = {
       ...(await walked.save(tx)),
       bookmark: page.next,
-      gaps: page.gap ? withGap(run.gaps, { cause: page.gap, permanent: page.gapIsPermanent }) : run.gaps,
+      gaps: page.gap ? withGap(run.gaps, gapOf(page.gap, page.gapIsPermanent)) : run.gaps,
     };
     return page.next ? progress : { ...progress, stage: 'comparing', total: await addOwnDoubts(tx, run) };
   }
@@ -100,6 +99,12 @@ export class ChangeWalk {
       });
     }
   }
+}
+
+function gapOf(cause: string, permanent = false): Gap {
+  return permanent
+    ? { cause: `${cause} No later run can see it: check by hand, and dismiss the case.`, permanent }
+    : { cause };
 }
 
 function note(walked: WalkedPayments, findings: Finding[]): void {

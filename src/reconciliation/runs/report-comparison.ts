@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
+import pLimit from 'p-limit';
+import { DataSource, type EntityManager } from 'typeorm';
 import type { Problem } from '../../cases/case.js';
 import { Cases } from '../../cases/cases.js';
 import { after, MINUTE } from '../../clock.js';
@@ -8,13 +9,15 @@ import type { Attempt } from '../../payment-attempts/attempt.js';
 import type { Fact, PaymentDeriver } from '../../providers/provider.js';
 import type { Source } from '../../sources/sources.js';
 import { describeDifference } from '../differences/decide-difference.js';
-import { Differences, dismissedAmong } from '../differences/differences.js';
+import { Differences, dismissedAmong, type Finding, type Reported } from '../differences/differences.js';
 import { earliest, firstUseOf } from './coverage.js';
 import type { HeldRun } from './held-run.js';
 import { type Run, windowOf } from './run.js';
 
 /** Each payment holds an advisory lock, of which PostgreSQL has some thousands in all. */
-const PAYMENTS_PER_STEP = 1000;
+const GROUP_SIZE = 400;
+const GROUPS_AT_ONCE = 3;
+const PAYMENTS_PER_STEP = 12 * GROUP_SIZE;
 
 /** A webhook's time and its booking's differ a little, so a payment this close to midnight may be in either day's report. */
 const EDGE_OF_DAY_MS = 5 * MINUTE;
@@ -23,26 +26,35 @@ const EDGE_OF_DAY_MS = 5 * MINUTE;
 @Injectable()
 export class ReportComparison {
   constructor(
+    private readonly db: DataSource,
     private readonly cases: Cases,
     private readonly differences: Differences,
   ) {}
 
-  step(held: HeldRun, source: Source, deriver: PaymentDeriver): Promise<void> {
+  async step(held: HeldRun, source: Source, deriver: PaymentDeriver): Promise<void> {
     const { run } = held;
-    return held.commit(async (tx) => {
-      if (run.total === null) return this.begin(tx, run);
-      if (run.bookmark?.unlistedAfter !== undefined) return this.raiseUnlisted(tx, run);
+    if (run.total === null) return held.commit((tx) => this.begin(tx, run));
+    if (run.bookmark?.unlistedAfter !== undefined) return held.commit((tx) => this.raiseUnlisted(tx, run));
 
-      const reported = await nextReported(tx, run);
-      if (reported.size === 0) return { bookmark: { unlistedAfter: '' } };
-      // A person who uploads a report asks about all its rows. The provider's own may reach back before our time.
-      const horizon = run.kind === 'download' ? await firstUseOf(tx, run.source) : null;
-      const findings = await this.differences.compareReported(tx, source, deriver, reported, horizon);
-      return {
-        checked: run.checked + findings.length,
-        differences: run.differences + findings.filter(({ outcome }) => outcome === 'differs').length,
-        bookmark: { after: [...reported.keys()].at(-1) },
-      };
+    const reported = await this.db.transaction((tx) => nextReported(tx, run));
+    if (reported.length === 0) return held.commit({ bookmark: { unlistedAfter: '' } });
+    // A person who uploads a report asks about all its rows. The provider's own may reach back before our time.
+    const horizon = run.kind === 'download' ? await firstUseOf(this.db.manager, run.source) : null;
+
+    // Comparing twice does no harm, so groups commit ahead of the bookmark, and one is decided while another is written.
+    const limit = pLimit(GROUPS_AT_ONCE);
+    const comparisons: Promise<Finding[]>[] = [];
+    for (let first = 0; first < reported.length; first += GROUP_SIZE) {
+      const group = reported.slice(first, first + GROUP_SIZE);
+      const compare = (tx: EntityManager): Promise<Finding[]> =>
+        this.differences.compareReported(tx, source, deriver, group, horizon);
+      comparisons.push(limit(() => this.db.transaction(compare)));
+    }
+    const found = await Promise.all(comparisons).finally(limit.clearQueue);
+    return held.commit({
+      checked: run.checked + reported.length,
+      differences: run.differences + found.flat().filter(({ outcome }) => outcome === 'differs').length,
+      bookmark: { after: reported.at(-1)?.providerReference },
     });
   }
 
@@ -101,15 +113,14 @@ function subjectOfUnlisted(source: string, providerReference: string): string {
 }
 
 /** The facts of the next payments, from wherever in the file their rows stood. */
-async function nextReported(tx: EntityManager, { id, bookmark }: Run): Promise<Map<string, Fact[]>> {
+async function nextReported(tx: EntityManager, { id, bookmark }: Run): Promise<Reported[]> {
   // The table has just been filled, so the planner takes it for small, and would sort all of it for every step.
   await query(tx, sql`SET LOCAL enable_sort = off`);
-  const rows = await query<{ providerReference: string; facts: Fact[][] }>(
+  const rows = await query<{ providerReference: string; facts: Fact[][]; onlyConfirms: boolean }>(
     tx,
-    sql`SELECT provider_reference, json_agg(facts) AS facts FROM reported_facts
+    sql`SELECT provider_reference, json_agg(facts) AS facts, bool_and(only_confirms) AS only_confirms FROM reported_facts
         WHERE run_id = ${id} AND provider_reference > ${bookmark?.after ?? ''}
         GROUP BY provider_reference ORDER BY provider_reference LIMIT ${PAYMENTS_PER_STEP}`,
   );
-  await query(tx, sql`SET LOCAL enable_sort = on`);
-  return new Map(rows.map(({ providerReference, facts }) => [providerReference, facts.flat()]));
+  return rows.map((row) => ({ ...row, facts: row.facts.flat() }));
 }

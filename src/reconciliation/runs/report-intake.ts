@@ -158,6 +158,7 @@ async function storeRows(tx: EntityManager, run: Run, rows: ReportRow[]): Promis
       runId: run.id,
       providerReference,
       facts: own.flatMap(({ facts }) => facts),
+      onlyConfirms: own.every(({ confirms }) => confirms),
     })),
   );
   await addToLedger(
@@ -166,6 +167,7 @@ async function storeRows(tx: EntityManager, run: Run, rows: ReportRow[]): Promis
     good.flatMap(({ ledger }) => ledger ?? []),
   );
   return {
+    firstPayment: run.firstPayment ?? [...byPayment.keys()][0],
     rowsRead: run.rowsRead + rows.length,
     badRowCount: run.badRowCount + bad.length,
     badRows: [...run.badRows, ...bad].slice(0, MAX_BAD_ROWS_KEPT),

@@ -23,11 +23,11 @@ export class RunEndings {
     const run: Run = { ...held.run, gaps, status: gaps.length === 0 ? 'complete' : 'incomplete' };
     const { id, source, status, checked, differences } = run;
     await held.commit(async (tx) => {
-      await query(tx, sql`DELETE FROM walked_payments WHERE run_id = ${id}`);
-      await query(tx, sql`DELETE FROM reported_facts WHERE run_id = ${id}`);
       await lockNames(tx, 'reconciliation', [source]);
       await recordCoverage(tx, run);
       const stillUnseen = await mendEarlier(tx, run);
+      await query(tx, sql`DELETE FROM walked_payments WHERE run_id = ${id}`);
+      await query(tx, sql`DELETE FROM reported_facts WHERE run_id = ${id}`);
       await this.syncCase(tx, source, status === 'incomplete' ? run : stillUnseen[0]);
       return { gaps, status, stage: 'finished', bookmark: null, finishedAt: this.clock.now(), leaseToken: null };
     });
@@ -91,8 +91,14 @@ async function mends(tx: EntityManager, run: Run, earlier: Run): Promise<boolean
     return !missed || window.from <= missed.from;
   }
   // A second failure of one report takes the first one's place.
-  if (earlier.reportName !== null) return run.reportName === earlier.reportName;
-  return run.kind === 'upload' && run.status === 'complete';
+  if (earlier.reportName !== null && run.reportName === earlier.reportName) return true;
+  if (run.kind !== 'upload' || run.status !== 'complete' || run.rowsRead < earlier.rowsRead) return false;
+  if (earlier.firstPayment === null) return earlier.reportName === null;
+  const listed = await query(
+    tx,
+    sql`SELECT run_id FROM reported_facts WHERE run_id = ${run.id} AND provider_reference = ${earlier.firstPayment} LIMIT 1`,
+  );
+  return listed.length > 0;
 }
 
 function readItsBooks({ gaps }: Run): boolean {

@@ -53,7 +53,7 @@ function summarise(run: Run): string {
 
   const found = `${counted(checked, 'payment')} checked, ${counted(differences, 'difference')}`;
   if (status === 'running') return `${found} so far.`;
-  return status === 'complete' ? `${found}.` : `Incomplete, after ${found}. ${causeOf(run)}`;
+  return status === 'complete' ? `${found}.` : `Incomplete, after ${found}. ${causeOf(run) ?? ''}`;
 }
 
 function counted(count: number, noun: string): string {

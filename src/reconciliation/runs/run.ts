@@ -30,6 +30,8 @@ export interface Run {
   /** Null if the schedule or the provider started it. */
   requestedBy: string | null;
   reportName: string | null;
+  /** The first that a report lists. It tells the same report again under another name, or none. */
+  firstPayment: string | null;
   windowFrom: Date | null;
   windowTo: Date | null;
   /** Where the stage resumes. */
