@@ -69,6 +69,12 @@ export class Totals {
     const { month, source, currency, differing, otherSystems } = selection;
     const selected = sql`source = ${source} AND currency = ${currency} AND ${within(this.windowOf(month))}
                          AND provider_reference > ${afterReference}`;
+    // A page of both sides lies within a page of each, unless payments that agree are to be passed over.
+    const side = (table: Sql): Sql => sql`
+      SELECT provider_reference, ${SUMS} FROM ${table} AS line
+      WHERE ${selected} AND ${otherSystems ? sql`` : sql`NOT`} EXISTS (
+        SELECT FROM (${FOREIGN}) AS others WHERE (provider_reference, source) = (line.provider_reference, ${source}))
+      GROUP BY 1 ${differing ? sql`` : sql`ORDER BY 1 LIMIT ${limit}`}`;
     const rows = await query<Pick<PaymentTotals, 'providerReference' | 'orderReference' | 'caseId'> & PaymentSums>(
       this.db.manager,
       sql`SELECT page.*, difference.id AS case_id,
@@ -76,12 +82,9 @@ export class Totals {
           FROM (
             SELECT * FROM (
               SELECT provider_reference, coalesce(ours.sums, '{0,0,0}') AS ours, coalesce(books.sums, '{0,0,0}') AS provider
-              FROM (SELECT provider_reference, ${SUMS} FROM movements WHERE ${selected} GROUP BY 1) AS ours
-              FULL JOIN (SELECT provider_reference, ${SUMS} FROM ledger_lines WHERE ${selected} GROUP BY 1) AS books
+              FROM (${side(sql`movements`)}) AS ours FULL JOIN (${side(sql`ledger_lines`)}) AS books
               USING (provider_reference)) AS payments
             WHERE ${differing ? sql`ours <> provider` : sql`true`}
-              AND ${otherSystems ? sql`` : sql`NOT`} EXISTS (
-                SELECT FROM (${FOREIGN}) AS others WHERE (provider_reference, source) = (payments.provider_reference, ${source}))
             ORDER BY provider_reference LIMIT ${limit}) AS page
           LEFT JOIN payment_attempts AS attempt ON (attempt.provider_reference, attempt.source) = (page.provider_reference, ${source})
           LEFT JOIN LATERAL (
