@@ -74,7 +74,7 @@ function standingOf(
   if (stage === 'applied') {
     return {
       reason: 'fulfilment_under_way',
-      summary: `The payment is recorded, and the call to ${owedTarget} is under way.`,
+      summary: `The payment is recorded, and the call to ${owedTarget ?? 'the shop'} is under way.`,
       nextStep: 'Nothing: a case is raised if the call does not go through.',
       owner: ownerOf('fulfilment_under_way'),
     };

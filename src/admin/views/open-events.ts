@@ -34,9 +34,13 @@ interface Queue {
 const QUEUES: Queue[] = [
   {
     wait: null,
+    // Ids first, from an index alone, or the planner sorts all the cases for one page.
     work: (position, { owner }) => sql`
-      SELECT id AS position, source, provider_reference, order_reference, reason, details FROM cases
-      WHERE ${allOf(HOLDS_UP_EVENTS, sql`id <= ${position}`, owner && sql`owner = ${owner}`)} ORDER BY id DESC`,
+      SELECT * FROM (
+        SELECT id AS position FROM cases
+        WHERE ${allOf(HOLDS_UP_EVENTS, sql`id <= ${position}`, owner && sql`owner = ${owner}`)} ORDER BY id DESC OFFSET 0
+      ) AS ids, LATERAL (SELECT source, provider_reference, order_reference, reason, details FROM cases WHERE id = position OFFSET 0) AS found
+      ORDER BY position DESC`,
     events: (source) => sql`
       SELECT event.* FROM (
         SELECT * FROM (SELECT work.provider_reference, work.source) AS own WHERE provider_reference IS NOT NULL AND ${source}

@@ -27,19 +27,23 @@ const LAST_CHARACTER = '\u{10FFFF}';
 
 const MAX_SPELLINGS = 64;
 
+const FIRST_UNCLOSED_OF_ITS_ORDER = sql`status <> 'closed' AND id = (
+  SELECT min(id) FILTER (WHERE status <> 'closed') FROM cases AS own WHERE own.order_reference = cases.order_reference)`;
+
 /**
  * References that begin with some text, in alphabetical sequence from `after`. Money for an unregistered reference
  * has an unclosed case, so only a reference with neither an order nor such a case has to be given whole.
  */
 export function findByReference(db: EntityManager, text: string, after: string, limit: number): Promise<SearchHit[]> {
   const last = sql`${after}::text COLLATE "C"`;
+  // In exactly the index's sequence, or the planner sorts every match, which for a short beginning is every order.
   const beginningSo = (table: Sql, column: Sql, among = sql`true`): Sql => sql`
     SELECT found.* FROM unnest(${spellingsOf(text)}::text[]) AS spelling, LATERAL (
-      SELECT DISTINCT lower(${column}) AS folded, ${column} AS name FROM ${table}
+      SELECT lower(${column}) AS folded, ${column} AS name FROM ${table}
       WHERE ${among} AND lower(${column}) >= greatest(lower(spelling COLLATE "C"), lower(${last}))
         AND lower(${column}) < lower(spelling COLLATE "C") || ${LAST_CHARACTER}
         AND (lower(${column}) <> lower(${last}) OR ${column} > ${last})
-      ORDER BY folded, name LIMIT ${limit}) AS found`;
+      ORDER BY folded FETCH FIRST ${limit} ROWS WITH TIES) AS found`;
   return query(
     db,
     sql`${withOrders(sql`
@@ -47,7 +51,7 @@ export function findByReference(db: EntityManager, text: string, after: string, 
                  (SELECT min(id) FILTER (WHERE status <> 'closed') FROM cases WHERE order_reference = name) AS case_id
           FROM (
             ${beginningSo(sql`orders`, sql`reference`)}
-            UNION ${beginningSo(sql`cases`, sql`order_reference`, sql`status <> 'closed'`)}
+            UNION ${beginningSo(sql`cases`, sql`order_reference`, FIRST_UNCLOSED_OF_ITS_ORDER)}
             UNION SELECT lower(order_reference), order_reference FROM payment_attempts
                   WHERE order_reference = ANY(${[text, text.toLowerCase(), text.toUpperCase()]})
                     AND (lower(order_reference), order_reference || '') > (lower(${last}), ${last})
