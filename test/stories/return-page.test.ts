@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { SECOND } from '../../src/clock.js';
+import { accessibilityFaults, sees, useBrowser } from '../support/browser.js';
 import { gate } from '../support/until.js';
 import { type Order, orderPath, useWorld, type World } from '../support/world.js';
 
@@ -143,6 +144,20 @@ describe('the customer returns', () => {
     expect(await returnTo(world, order)).toEqual(UNKNOWN);
     answer.open();
     expect(await returnTo(world, order)).toEqual(RECEIVED);
+  });
+
+  describe('in a browser', () => {
+    const open = useBrowser();
+
+    it('to a page that updates itself under its own security policy', async () => {
+      const order = await world.placeOrder({ continueUrl: 'https://shop.example/library' });
+      const page = await open(world.url + (await world.order(order)).returnPath);
+      await sees(page.getByRole('status'), 'Checking your payment');
+      await world.settle('adyen', adyen.pay(order).events);
+      await sees(page.getByRole('status'), 'Your order is complete');
+      expect(await page.getByRole('link').getAttribute('href')).toBe('https://shop.example/library');
+      expect(await accessibilityFaults(page)).toEqual([]);
+    });
   });
 
   it.each([

@@ -51,6 +51,14 @@ describe('"I paid and have no access"', () => {
     expect(await support.get('/v1/admin/orders/never-heard-of')).toMatchObject({ status: 404 });
   });
 
+  it('counts an unregistered reference once towards a page, however many cases it has', async () => {
+    const disputed = stripe.pay(world.newOrder({ reference: 'lost-1' }));
+    disputed.dispute();
+    await world.settle('stripe', [...disputed.events, ...stripe.pay(world.newOrder({ reference: 'lost-2' })).events]);
+    expect(await world.casesOf({ reference: 'lost-1' })).toHaveLength(2);
+    expect((await search('lost', { limit: '1' })).nextCursor).not.toBeNull();
+  });
+
   it("finds the order by the provider's id of its payment, checkout or event", async () => {
     const order = await world.placeOrder();
     const payment = stripe.checkout(order);
