@@ -162,7 +162,7 @@ function figuresOf(parts: Subtotal[]): Omit<TotalsRow, 'source' | 'currency' | '
   };
 }
 
-function bothSides(ours: Sums, provider: Sums): BothSides {
+function bothSides(ours: Sums, provider: Sums): Record<keyof BothSides, Sums> {
   const less = (figure: keyof Sums): number => ours[figure] - provider[figure];
   return { ours, provider, difference: sumsOf(less('capturedMinor'), less('refundedMinor'), less('chargedBackMinor')) };
 }
