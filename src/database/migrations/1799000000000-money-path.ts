@@ -39,6 +39,7 @@ export class MoneyPath1799000000000 implements MigrationInterface {
         deliveries         integer NOT NULL,
         CONSTRAINT one_row_per_event UNIQUE (key, source)
       );
+      CREATE INDEX events_of_source ON events (source, id);
       CREATE INDEX events_of_payment ON events (provider_reference) WHERE provider_reference IS NOT NULL;
 
       CREATE TABLE unreadable_bodies (
