@@ -4,6 +4,7 @@ import { createDatabase, queryDatabase } from '../test/support/databases.js';
 import { startPostgres, startRedis } from '../test/support/private-servers.js';
 import { acknowledgements, payments, providers } from './against-peer.js';
 import { print } from './figures.js';
+import { seedHistory } from './seed-history.js';
 import { Stage } from './stage.js';
 import { backlog, latency, secondWorker, startAndIdle } from './waiting-times.js';
 
@@ -33,6 +34,7 @@ const [postgres, redis] = await Promise.all([startPostgres({ fsync: true }), sta
 try {
   const servers = { postgresUrl: postgres.url, redisUrl: redis.url, databaseUrl: await createDatabase(postgres.url) };
   await Stage.use(servers, (stage) => stage.startService());
+  if (stored > 0) await seedHistory(servers.databaseUrl, { payments: stored });
 
   const [{ server_version: version }] = await queryDatabase(postgres.url, 'SHOW server_version');
   console.log(
