@@ -37,6 +37,14 @@ export function allOf(...conditions: (Sql | false | undefined | null | '')[]): S
   return conditions.reduce<Sql>((all, condition) => (condition ? sql`${all} AND (${condition})` : all), sql`true`);
 }
 
+/**
+ * The head of a queue. Its statistics are always out of date, and a planner that expects few rows reads and sorts them
+ * all. One that cannot see the limit walks the index from its start, which is right at any length.
+ */
+export function firstDue(limit: number): Sql {
+  return sql`ORDER BY due_at LIMIT (SELECT ${limit}::int) FOR UPDATE SKIP LOCKED`;
+}
+
 /** Objects as rows of a table's type, for a FROM clause: any number of them is one parameter. */
 export function rowsOf(table: string, rows: readonly object[]): Sql {
   return sql`json_populate_recordset(null::${new Sql([table])}, ${JSON.stringify(asColumns(rows))})`;

@@ -5,7 +5,7 @@ import { after, Clock, SECOND } from '../clock.js';
 import { GroupCommit } from '../database/group-commit.js';
 import { onLostConnection } from '../database/lost-connections.js';
 import { persistently } from '../database/outage.js';
-import { query, sql } from '../database/sql.js';
+import { firstDue, query, sql } from '../database/sql.js';
 import { Workers } from '../work/workers.js';
 import { type Answer, followAnswer, nextCall } from './follow-answer.js';
 import { type Fulfilment, fulfilmentId } from './fulfilment.js';
@@ -110,7 +110,7 @@ export class Caller {
                   WHERE (provider_reference, source) = (attempt.provider_reference, attempt.source) AND holds_fulfilment
                   OFFSET 0)
                 OFFSET 0)
-            ORDER BY due_at LIMIT ${limit} FOR UPDATE SKIP LOCKED
+            ${firstDue(limit)}
           ), claimed AS (
             UPDATE fulfilments SET lease_token = ${randomUUID()}, due_at = ${after(now, leaseMs)}, revision = revision + 1
             FROM due WHERE fulfilments.ctid = due.row_id AND fulfilments.ctid = ANY(ARRAY(SELECT row_id FROM due))

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { after, SECOND } from '../clock.js';
-import { insert, query, rowsOf, type Sql, sql } from '../database/sql.js';
+import { firstDue, insert, query, rowsOf, type Sql, sql } from '../database/sql.js';
 import type { JsonObject } from '../providers/provider.js';
 import type { Attempt, PaymentKey } from './attempt.js';
 
@@ -74,7 +74,7 @@ export async function claimDue(db: EntityManager, source: string, limit: number,
             WHERE (lease.provider_reference, lease.source) = (signals.provider_reference, signals.source)
               AND (expires_at > ${now} OR NOT EXISTS (SELECT FROM payment_leases WHERE ctid = lease.ctid FOR UPDATE SKIP LOCKED))
             OFFSET 0)
-          ORDER BY due_at LIMIT ${limit * EVENTS_PER_PAYMENT} FOR UPDATE SKIP LOCKED
+          ${firstDue(limit * EVENTS_PER_PAYMENT)}
         ), chosen AS (
           SELECT provider_reference FROM due GROUP BY provider_reference ORDER BY min(due_at) LIMIT ${limit}
         ), leased AS (
