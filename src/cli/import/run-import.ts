@@ -23,7 +23,7 @@ interface Destination {
 export async function runImport(file: string, config: Config, dryRun: boolean): Promise<Tally> {
   await requireRegularFile(file);
   // On a machine with memory to spare, V8 would let garbage grow to four times what is in use.
-  setFlagsFromString('--heap-growing-percent=100');
+  setFlagsFromString('--heap-growing-percent=50');
   const read = (): OrderRows => readOrderRows(file, [...config.sources.keys()]);
   process.stderr.write(`Checking ${file}\n`);
   const survey = await surveyFile(read).catch((error: unknown) => {
