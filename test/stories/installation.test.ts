@@ -49,7 +49,7 @@ it('imports no package that is only a development dependency', () => {
   expect(imported.filter((name) => !(name in manifest.dependencies))).toEqual([]);
 });
 
-it('serves from outside the checkout', async () => {
+it('serves from outside the checkout, console included', async () => {
   const stripe = { provider: 'stripe', webhookSecrets: ['whsec_1'], apiKey: 'rk_test_1', apiUrl: 'http://127.0.0.1:9' };
   const config = { mode: 'test', reconciliationSchedule: 'off', sources: { stripe } };
   const service = await ServiceProcess.start({ config, dist: join(installed, 'dist') });
@@ -57,6 +57,8 @@ it('serves from outside the checkout', async () => {
     const anyone = apiClient(() => service.url);
     expect(await anyone.get('/health/ready')).toMatchObject({ status: 200 });
     expect((await anyone.get('/openapi.json')).body.info.version).toBe(manifest.version);
+    const [script] = /\/console\/assets\/[^"]+\.js/.exec((await anyone.get('/console')).body)!;
+    expect(await anyone.get(script)).toMatchObject({ status: 200 });
   } finally {
     await service.stop();
   }
