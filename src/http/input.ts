@@ -11,6 +11,7 @@ const MAX_DEPTH = 32;
 export class InputPipe implements PipeTransform {
   transform(value: unknown, { type, data: part, metatype }: ArgumentMetadata): unknown {
     if ((type !== 'body' && type !== 'query') || part !== undefined || !metatype) return value;
+    value ??= {};
     if (!isObject(value)) throw invalidRequest('The body must be a JSON object.');
     if (isDeeperThan(MAX_DEPTH, value)) throw invalidRequest(`The body is nested more than ${MAX_DEPTH} levels deep.`);
 
