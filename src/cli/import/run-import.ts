@@ -1,5 +1,4 @@
 import { stat } from 'node:fs/promises';
-import { setFlagsFromString } from 'node:v8';
 import { SingleBar } from 'cli-progress';
 import { SECOND } from '../../clock.js';
 import { type Config, ConfigError } from '../../config/config.js';
@@ -22,8 +21,6 @@ interface Destination {
 /** Refused rows and the summary go to standard output, and progress to standard error. */
 export async function runImport(file: string, config: Config, dryRun: boolean): Promise<Tally> {
   await requireRegularFile(file);
-  // On a machine with memory to spare, V8 would let garbage grow to four times what is in use.
-  setFlagsFromString('--heap-growing-percent=50');
   const read = (): OrderRows => readOrderRows(file, [...config.sources.keys()]);
   process.stderr.write(`Checking ${file}\n`);
   const survey = await surveyFile(read).catch((error: unknown) => {
