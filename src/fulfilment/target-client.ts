@@ -142,11 +142,10 @@ class CallWatcher implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_: Dispatcher.DispatchController, error: Error & { code?: string }): void {
-    this.end(
-      error.code
-        ? `${this.timeout ? 'the connection broke' : 'there was no connection'} (${error.code})`
-        : error.message,
-    );
+    const what = this.timeout ? 'the connection broke' : 'there was no connection';
+    // The system's codes, such as ENOTFOUND or CERT_HAS_EXPIRED, tell ops where to look. Our HTTP client's own do not.
+    if (error.code) this.end(error.code.startsWith('UND_') ? what : `${what} (${error.code})`);
+    else this.end(error.message);
   }
 
   /** A status is an answer, even if its body then breaks off. */
