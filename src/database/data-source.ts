@@ -30,8 +30,12 @@ export function dataSourceOptions(url: string | undefined, poolSize = POOL_SIZE)
       query_timeout: 35 * SECOND,
       // A frozen process must not keep its locks. No transaction of ours waits for anything but the database.
       idle_in_transaction_session_timeout: 10 * SECOND,
-      // An acknowledgement means "on disk", whatever the server's default. Compiling our short statements never pays.
-      options: '-c synchronous_commit=on -c jit=off',
+      options: [
+        // An acknowledgement means "on disk", whatever the server's default.
+        '-c synchronous_commit=on',
+        // Compiling our short statements never pays, nor does scanning a young table for a few dozen keys.
+        '-c jit=off -c random_page_cost=1.1',
+      ].join(' '),
     },
   };
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { Interval } from '@nestjs/schedule';
 import { DataSource, type EntityManager, type QueryRunner } from 'typeorm';
@@ -122,6 +123,8 @@ export class Workers implements BeforeApplicationShutdown {
     loop.running = true;
     try {
       while (loop.woken && !this.stopping.aborted) {
+        // Answers that arrived together are heard out first, so that one claim fills all the room that they leave.
+        await nextTurn();
         loop.woken = false;
         if (await loop.work.runOnce()) {
           this.progress += 1;
