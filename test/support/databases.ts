@@ -21,7 +21,8 @@ export async function createDatabase(serverUrl = process.env.TEST_POSTGRES_URL!)
 
 /** Makes every write to a table wait, until the function that it gives is called. */
 export async function stallWrites(url: string, table: string) {
-  const client = new pg.Client(url);
+  // If the server crashes meanwhile, the stall is simply over.
+  const client = new pg.Client(url).on('error', () => undefined);
   await client.connect();
   await client.query(`BEGIN; LOCK ${table} IN SHARE MODE`);
   return () => client.end();
