@@ -7,13 +7,17 @@ import { requireProgram } from '../support/private-servers.js';
 import { type Order, useWorld } from '../support/world.js';
 
 const idempotent = new ShopSimulator({ idempotent: true });
-beforeAll(() => idempotent.start());
-afterAll(() => idempotent.stop());
+const blind = new ShopSimulator();
+let liveFrom: string | undefined;
+beforeAll(() => Promise.all([idempotent.start(), blind.start()]));
+afterAll(() => Promise.all([idempotent.stop(), blind.stop()]));
 
 const world = useWorld((file) => {
   file.targets.idempotent = { ...idempotent.targetSettings({ check: false }), idempotent: true };
+  file.targets.blind = { ...blind.targetSettings({ check: false }), ...(liveFrom && { liveFrom }) };
 });
 const shops = [world.access, idempotent];
+const targets = ['access', 'idempotent'];
 
 function runClient(name: string, flags: string[], input?: Buffer) {
   const program = requireProgram(name, { debianPackage: 'postgresql-client' });
@@ -44,7 +48,7 @@ async function expectOneEffectAtEach(order: Order, financialStatus = 'paid', sta
 
 describe('a restored backup causes no second effect at a target that can be checked or is idempotent', () => {
   it.each(['stripe', 'adyen', 'orsunpay'] as const)('when it is from before a payment at %s', async (source) => {
-    const order = await world.placeOrder();
+    const order = await world.placeOrder({ targets });
     const backup = backUp();
     const { events } = world.providers[source].pay(order);
     await world.settle(source, events);
@@ -57,7 +61,7 @@ describe('a restored backup causes no second effect at a target that can be chec
 
   it('when it is from a moment at which the fulfilment was owed', async () => {
     await Promise.all(shops.map((shop) => shop.goOffline()));
-    const order = await world.placeOrder();
+    const order = await world.placeOrder({ targets });
     await world.settle('stripe', world.stripe.pay(order).events);
     const backup = backUp();
     await Promise.all(shops.map((shop) => shop.comeBack()));
@@ -69,7 +73,7 @@ describe('a restored backup causes no second effect at a target that can be chec
   });
 
   it('when it is from before a revocation', async () => {
-    const order = await world.placeOrder();
+    const order = await world.placeOrder({ targets });
     const payment = world.stripe.pay(order);
     await world.settle('stripe', payment.events);
     const backup = backUp();
@@ -83,7 +87,7 @@ describe('a restored backup causes no second effect at a target that can be chec
 
   it('when the processes keep running, as in a failover to a replica that was behind', async () => {
     world.clock.advance(5 * SECOND);
-    const order = await world.placeOrder();
+    const order = await world.placeOrder({ targets });
     const backup = backUp();
     const { events } = world.stripe.pay(order);
     await world.settle('stripe', events);
@@ -95,11 +99,11 @@ describe('a restored backup causes no second effect at a target that can be chec
 
   it('when it is from before the order, and the shop and reconciliation bring back what is missing', async () => {
     const [backup, from] = [backUp(), new Date(world.clock.now().getTime() - SECOND)];
-    const order = await world.placeOrder();
+    const order = await world.placeOrder({ targets });
     await world.settle('stripe', world.stripe.pay(order).events);
 
     await restore(backup);
-    await world.placeOrder(order);
+    await world.placeOrder({ ...order, targets });
     const ops = world.as('ops');
     expect(await ops.post('/v1/admin/reconciliations', { source: 'stripe', from })).toMatchObject({ status: 202 });
     await world.drain();
@@ -107,4 +111,21 @@ describe('a restored backup causes no second effect at a target that can be chec
     await world.drain();
     await expectOneEffectAtEach(order);
   });
+});
+
+it('a target that is neither is kept from a second effect by a liveFrom that lasts for the catching up', async () => {
+  const order = await world.placeOrder({ targets: ['blind'] });
+  const backup = backUp();
+  const payment = world.stripe.pay(order);
+  await world.settle('stripe', payment.events);
+
+  liveFrom = new Date(world.clock.now().getTime() + SECOND).toISOString();
+  await restore(backup);
+  await world.settle('stripe', payment.events);
+  liveFrom = undefined;
+  await world.restart();
+  await world.settle('stripe', payment.refund(1000));
+
+  expect((await world.order(order)).fulfilments).toMatchObject([{ status: 'shadowed' }]);
+  expect(blind.effectsFor(order.reference)).toBe(1);
 });
