@@ -30,7 +30,10 @@ export class Cases {
 
   /** Makes the cases within a scope match the problems that exist now: opens, updates and closes. */
   async sync(tx: EntityManager, { subjects, reasons }: Scope, problems: Problem[]): Promise<void> {
-    if (subjects.length === 0) return void (await this.raise(tx, problems));
+    if (subjects.length === 0) {
+      await this.raise(tx, problems);
+      return;
+    }
     const now = this.clock.now();
     const standing = await query<Case>(
       tx,

@@ -11,11 +11,19 @@ export interface Explanation {
   resolutions: Resolution[];
 }
 
-type Facts = Pick<Case, 'reason' | 'status' | 'details' | 'source' | 'providerReference' | 'target'>;
+type Names = 'source' | 'providerReference' | 'target';
 
-export function explain(facts: Facts): Explanation {
-  const [summary, nextStep, ...actions] = EXPLANATIONS[facts.reason](facts);
-  if (facts.status === 'closed')
+/** Each reason speaks only of the names that its cases have. */
+type Facts = Pick<Case, 'status' | 'details'> & Record<Names, string>;
+
+export function explain(known: Pick<Case, 'reason' | 'status' | 'details' | Names>): Explanation {
+  const [summary, nextStep, ...actions] = EXPLANATIONS[known.reason]({
+    ...known,
+    source: text(known.source),
+    providerReference: text(known.providerReference),
+    target: text(known.target),
+  });
+  if (known.status === 'closed')
     return { summary, nextStep: 'Nothing: the case is closed.', retryable: false, resolutions: [] };
   return {
     summary,

@@ -7,7 +7,7 @@ import { lockNames, query, sql } from './sql.js';
 /** Connects and migrates. Processes that start together take turns, and the later ones find nothing to do. */
 export async function openDatabase(db: DataSource, mode: Mode): Promise<DataSource> {
   await db.initialize().catch((error: unknown) => {
-    const { message, code } = error as NodeJS.ErrnoException;
+    const { message, code = '' } = error as NodeJS.ErrnoException;
     throw new ConfigError(`Cannot connect to the database of DATABASE_URL: ${message || code}`);
   });
   dropConnectionsThatTimeOut(db);
@@ -28,8 +28,8 @@ export async function openDatabase(db: DataSource, mode: Mode): Promise<DataSour
 async function tieToMode(tx: EntityManager, mode: Mode): Promise<void> {
   await query(tx, sql`INSERT INTO installation (mode) VALUES (${mode}) ON CONFLICT DO NOTHING`);
   const [installation] = await query<{ mode: Mode }>(tx, sql`SELECT mode FROM installation`);
-  if (installation?.mode === mode) return;
+  if (!installation || installation.mode === mode) return;
   throw new ConfigError(
-    `mode is ${mode}, but this database has been used in ${installation?.mode} mode. Give each mode a DATABASE_URL of its own.`,
+    `mode is ${mode}, but this database has been used in ${installation.mode} mode. Give each mode a DATABASE_URL of its own.`,
   );
 }

@@ -7,7 +7,7 @@ import { Config } from '../config/config.js';
 import { insert, query, sql, upsert } from '../database/sql.js';
 import { appendHistory, type Author, type HistoryLine } from '../history/history.js';
 import { Workers } from '../work/workers.js';
-import { AT_REST, followDemand, reviewShadow, type Step, type Surroundings } from './follow-demand.js';
+import { AT_REST, followDemand, reviewShadow, type Surroundings } from './follow-demand.js';
 import { type Demand, type Fulfilment, fulfilmentId, type FulfilmentKey } from './fulfilment.js';
 import { fulfilmentProblems } from './fulfilment-problems.js';
 
@@ -80,7 +80,7 @@ export class Fulfilments {
     const now = this.clock.now();
     const lines: HistoryLine[] = [];
     const saved = changes.map(({ next, because }) => {
-      const consequence: Step | null = followDemand(next, this.around(next));
+      const consequence = followDemand(next, this.around(next));
       for (const sentence of [because, consequence?.because]) {
         if (sentence)
           lines.push({

@@ -34,7 +34,7 @@ export function Public(): MethodDecorator {
   return SetMetadata(ACCESS, 'public');
 }
 
-export const SignedIn = createParamDecorator((_: unknown, context: ExecutionContext) => {
+export const SignedIn = createParamDecorator((_: unknown, context) => {
   return context.switchToHttp().getResponse<Response>().locals.caller as Caller;
 });
 
