@@ -17,12 +17,15 @@ const RUSH_LULL_MS = 30;
 const RUSH_TURN_MS = 500;
 const RUSH_TURN_SIZE = 32;
 
+/** One that lasts longer than this is the new normal, and looks get their full share again. */
+const LONGEST_RUSH_MS = 10 * SECOND;
+
 const DERIVED_AT_ONCE = 250;
 
 /** The workers that turn signals into payment states: one loop per source. */
 @Injectable()
 export class Looks {
-  private rushReportedAt = -Infinity;
+  private rush = { beganAt: -Infinity, reportedAt: -Infinity };
 
   constructor(
     private readonly db: DataSource,
@@ -57,7 +60,8 @@ export class Looks {
    * a payment's events then share one look, and many payments one page.
    */
   reportRush(): void {
-    this.rushReportedAt = performance.now();
+    const now = performance.now();
+    this.rush = { beganAt: now - this.rush.reportedAt < SECOND ? this.rush.beganAt : now, reportedAt: now };
   }
 
   /**
@@ -89,7 +93,7 @@ export class Looks {
   /** Waits out a rush, or one turn of it. Gives how many payments may then be taken on. */
   private async turn(): Promise<number> {
     const startedAt = performance.now();
-    while (performance.now() - this.rushReportedAt < RUSH_LULL_MS) {
+    while (performance.now() - this.rush.reportedAt < RUSH_LULL_MS && startedAt - this.rush.beganAt < LONGEST_RUSH_MS) {
       if (performance.now() - startedAt >= RUSH_TURN_MS) return RUSH_TURN_SIZE;
       await sleep(RUSH_LULL_MS);
     }

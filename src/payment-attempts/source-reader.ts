@@ -50,8 +50,10 @@ export class SourceReader {
     const { claim, workers } = this.using;
     const kind = looksAt(this.source.name);
 
-    if (this.backlog && this.reader.lookAtMany && !this.walking && performance.now() >= this.noWalkBefore) {
-      const claims = await claim(Math.min(allowance, MAX_WALK, Math.ceil(500 * this.source.settings.readsPerSecond)));
+    // A few out of a backlog would be too sparse for pages, so a small turn is for single looks.
+    const mayWalk = allowance === Infinity && !this.walking && performance.now() >= this.noWalkBefore;
+    if (this.backlog && this.reader.lookAtMany && mayWalk) {
+      const claims = await claim(Math.min(MAX_WALK, Math.ceil(500 * this.source.settings.readsPerSecond)));
       if (claims.length >= MIN_WALK) {
         this.walking = true;
         workers.carry(

@@ -77,14 +77,16 @@ export class EventStore {
   }
 
   private async commit(deliveries: AuthenticDelivery[]): Promise<void> {
-    if (deliveries.length >= RUSH_SIZE) this.looks.reportRush();
+    const isRush = deliveries.length >= RUSH_SIZE;
+    if (isRush) this.looks.reportRush();
     const arrivals = merge(deliveries);
     if (arrivals.every(({ event }) => event.kind === 'payment' || event.kind === 'ignored')) {
       await this.receiveOnce(this.db.manager, arrivals);
     } else {
       await this.db.transaction(async (tx) => this.attendTo(tx, arrivals, await this.receiveOnce(tx, arrivals)));
     }
-    for (const source of new Set(deliveries.map((delivery) => delivery.source))) this.workers.wake(looksAt(source));
+    const sources = new Set(deliveries.map((delivery) => delivery.source));
+    for (const source of sources) this.workers.wake(looksAt(source), { othersToo: !isRush });
   }
 
   /**

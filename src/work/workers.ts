@@ -62,9 +62,12 @@ export class Workers implements BeforeApplicationShutdown {
     this.sweep();
   }
 
-  /** Says that work of this kind is due: to this process if it is free, and to the others if not. Never waits or fails. */
-  wake(kind: string): void {
-    if (!this.started || this.loops.get(kind)?.running) this.wakeUps.send(kind);
+  /**
+   * Says that work of this kind is due: to this process if it is free, and to the others if not. Never waits or fails.
+   * Without `othersToo`, a process that works leaves the others to their sweep.
+   */
+  wake(kind: string, { othersToo = true } = {}): void {
+    if (!this.started || (othersToo && this.loops.get(kind)?.running)) this.wakeUps.send(kind);
     this.run(kind);
   }
 
