@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDatabaseOutage } from './outage.js';
 
 export interface GroupLimits {
@@ -7,6 +8,8 @@ export interface GroupLimits {
   concurrency?: number;
   /** Items not yet committed. One more is refused with `Overloaded`. */
   backlog?: number;
+  /** A rest after each commit, for items that nobody is waiting on: the groups get larger, and fewer. */
+  restMs?: number;
 }
 
 export class Overloaded extends Error {}
@@ -44,7 +47,8 @@ export class GroupCommit<Item, Result = void> {
     setImmediate(() => {
       if (this.waiting.length === 0 || this.committing >= (this.limits.concurrency ?? 1)) return;
       this.committing += 1;
-      void this.settle(this.waiting.splice(0, this.limits.size)).then(() => {
+      void this.settle(this.waiting.splice(0, this.limits.size)).then(async () => {
+        if (this.limits.restMs) await sleep(this.limits.restMs);
         this.committing -= 1;
         this.commitSoon();
       });

@@ -110,8 +110,10 @@ function renameKeys(
   convert = (value: unknown): unknown => value,
 ): object[] {
   const names = Object.keys(rows[0] ?? {}).map((key) => [key, rename(key)] as const);
+  // Copies of one blank share its layout. Objects of this many keys, added one by one, would each become a hash table.
+  const blank = Object.fromEntries<unknown>(names.map(([, to]) => [to, null]));
   return rows.map((row) => {
-    const renamed: Record<string, unknown> = {};
+    const renamed = { ...blank };
     for (const [from, to] of names) renamed[to] = convert((row as Record<string, unknown>)[from]);
     return renamed;
   });

@@ -33,7 +33,7 @@ interface Result {
 /** The worker that calls the shop: claim, make one call, record its answer. Each target has a loop of its own. */
 @Injectable()
 export class Caller {
-  private readonly results = new GroupCommit<Result>((results) => this.record(results), { size: 250 });
+  private readonly results = new GroupCommit<Result>((results) => this.record(results), { size: 250, restMs: 20 });
   private unrecorded = 0;
   /** On this database, without a break. At first in whole seconds, as providers date their captures. */
   private runningSince: Date;

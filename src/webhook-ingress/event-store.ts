@@ -46,7 +46,6 @@ interface Arrival {
 export class EventStore {
   private readonly commits = new GroupCommit<AuthenticDelivery>((deliveries) => this.commit(deliveries), {
     size: 500,
-    concurrency: 2,
     backlog: MAX_WAITING,
   });
 
