@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 
 /** A statement, or part of one. Every value placed in it is bound, unless it is itself `Sql`. */
@@ -19,17 +20,31 @@ export function sql(texts: TemplateStringsArray, ...values: unknown[]): Sql {
   return new Sql(texts, values);
 }
 
-/** Runs a statement. Columns come back in camel case. */
-export async function query<Row = never>(tx: EntityManager, statement: Sql): Promise<Row[]> {
+/**
+ * Runs a statement. Columns come back in camel case. With `planOnce`, each connection keeps its plan under that name,
+ * which suits only a statement that searches no table: a plan made while a table is small goes bad as it grows.
+ */
+export async function query<Row = never>(tx: EntityManager, statement: Sql, { planOnce = '' } = {}): Promise<Row[]> {
   const parameters: unknown[] = [];
   const text = statement.render(parameters);
   const runner = tx.queryRunner ?? tx.dataSource.createQueryRunner();
   try {
-    const { records } = await runner.query(text, parameters, true);
+    // TypeORM hands its first argument to `pg` as it is.
+    const request = planOnce ? { text, name: nameOn((await runner.connect()) as object, planOnce) } : text;
+    const { records } = await runner.query(request as string, parameters, true);
     return renameKeys(records as object[], camelCase) as Row[];
   } finally {
     if (runner !== tx.queryRunner) await runner.release();
   }
+}
+
+const connectionIds = new WeakMap<object, string>();
+
+/** Unique to the connection, since the embedded database has one session for all that it ever gets. */
+function nameOn(connection: object, name: string): string {
+  const id = connectionIds.get(connection) ?? randomUUID();
+  connectionIds.set(connection, id);
+  return `${name} ${id}`;
 }
 
 /** All the conditions that are given. */

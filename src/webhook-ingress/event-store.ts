@@ -125,6 +125,7 @@ export class EventStore {
             FROM new WHERE kind = 'payment'
           )
           SELECT id, position FROM new WHERE kind NOT IN ('payment', 'ignored')`,
+      { planOnce: 'receive' },
     );
   }
 
