@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { queryDatabase } from '../test/support/databases.js';
 import { type Figure, repeat } from './figures.js';
 import { Load } from './load.js';
@@ -68,7 +69,7 @@ export async function providers(stage: Stage, size: Size): Promise<Figure[]> {
       const deliveries: Buffer[] = [];
       while (deliveries.length < 5 * payments) deliveries.push(...stage.pay(crypto.randomUUID(), source));
       rates.push(deliveries.length / (await Load.run(service.url, deliveries)));
-      await queryDatabase(stage.servers.databaseUrl, 'TRUNCATE signals');
+      await discardBacklog(stage.servers.databaseUrl);
     }
     return rates;
   });
@@ -79,8 +80,14 @@ export async function providers(stage: Stage, size: Size): Promise<Figure[]> {
   }));
 }
 
+async function discardBacklog(databaseUrl: string) {
+  await queryDatabase(databaseUrl, 'TRUNCATE signals');
+  // Looks that have begun go on to their end.
+  while ((await queryDatabase(databaseUrl, 'SELECT FROM payment_leases LIMIT 1')).length > 0) await sleep(100);
+}
+
 /** After one run to warm up. */
 async function inTurn<T>({ runs, payments }: Size, run: (payments: number) => Promise<T>) {
-  await run(Math.ceil(payments / 2));
+  await run(payments);
   return repeat(runs, () => run(payments));
 }

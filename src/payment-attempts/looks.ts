@@ -11,7 +11,7 @@ import { AT_ONCE, claimDue, looksAt, stillWaiting } from './signals.js';
 import { SourceReader } from './source-reader.js';
 
 /** A rush of deliveries is over when none has been reported for this long. */
-const RUSH_LULL_MS = 30;
+const RUSH_LULL_MS = 60;
 
 /** During a rush, looks take one small turn this often. */
 const RUSH_TURN_MS = 500;
@@ -95,7 +95,7 @@ export class Looks {
     const startedAt = performance.now();
     while (performance.now() - this.rush.reportedAt < RUSH_LULL_MS && startedAt - this.rush.beganAt < LONGEST_RUSH_MS) {
       if (performance.now() - startedAt >= RUSH_TURN_MS) return RUSH_TURN_SIZE;
-      await sleep(RUSH_LULL_MS);
+      await sleep(RUSH_LULL_MS / 6);
     }
     return Infinity;
   }
