@@ -71,6 +71,15 @@ export function isBound({ orderReference, linked, state }: Attempt, isRegistered
   return linked || (isRegistered(orderReference) && state !== 'unknown' && state !== 'open' && state !== 'declined');
 }
 
+/** A link made under one of its `former` names passes to the payment, unless it has already paid another order. */
+export function inheritLink(attempt: Attempt, former: Attempt[], isRegistered: IsRegistered): Attempt {
+  const link = former.find(({ linked }) => linked);
+  if (!link || attempt.linked) return attempt;
+  const paidAnother =
+    attempt.orderReference !== link.orderReference && attempt.capturedAt !== null && isBound(attempt, isRegistered);
+  return paidAnother ? attempt : { ...attempt, linked: true, orderReference: link.orderReference };
+}
+
 export function belongsElsewhere(reference: string | null, recurring: boolean, settings: SourceSettings): boolean {
   if (reference === null) return recurring || settings.unreferenced === 'ignore';
   return !reference.startsWith(settings.referencePrefix ?? '');

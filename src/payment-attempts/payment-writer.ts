@@ -12,7 +12,7 @@ import { REASONS } from '../reasons.js';
 import type { Source } from '../sources/sources.js';
 import { type Attempt, paymentId, type PaymentKey, statedReference, unreadAttempt } from './attempt.js';
 import { Attempts } from './attempts.js';
-import { bind, goesBackwards, withPayment } from './decide-attempt.js';
+import { bind, goesBackwards, inheritLink, withPayment } from './decide-attempt.js';
 import { paymentProblems, reviewAt } from './payment-problems.js';
 import { addSignals, type Claim } from './signals.js';
 
@@ -68,11 +68,7 @@ export class PaymentWriter {
     const superseded = seen.flatMap(formerNames).flatMap((key) => known.get(paymentId(key)) ?? []);
 
     const updates = seen.map((each): Update => {
-      const before = inheritLink(
-        known.get(paymentId(each.claim)) ?? unreadAttempt(each.claim),
-        formerNames(each),
-        known,
-      );
+      const before = known.get(paymentId(each.claim)) ?? unreadAttempt(each.claim);
       const attempt = withPayment(before, each.payment, now);
       // A provider that was asked for the checkout and gave none has none.
       attempt.checkoutRead ||= each.claim.signals.some(({ cause }) => cause === 'checkout');
@@ -84,8 +80,11 @@ export class PaymentWriter {
       ...superseded.map(({ orderReference }) => orderReference),
     ]);
     const isRegistered = (reference: string): boolean => locked.get(reference) !== undefined;
-    for (const { before, attempt } of updates)
-      Object.assign(attempt, bind(before, attempt, source.settings, isRegistered));
+    for (const update of updates) {
+      const former = formerNames(update).flatMap((key) => known.get(paymentId(key)) ?? []);
+      const held = inheritLink(update.before, former, isRegistered);
+      Object.assign(update.attempt, { linked: held.linked }, bind(held, update.attempt, source.settings, isRegistered));
+    }
 
     await this.forget(tx, source, superseded);
     await this.attempts.save(
@@ -155,15 +154,6 @@ function formerNames({ claim: { source, providerReference: own, signals }, payme
     ...signals.map(({ formerReference }) => formerReference),
   ]);
   return [...names].flatMap((name) => (name && name !== own ? [{ source, providerReference: name }] : []));
-}
-
-function inheritLink(attempt: Attempt, former: PaymentKey[], known: Map<string, Attempt>): Attempt {
-  const linked = former.map((key) => known.get(paymentId(key))).find((each) => each?.linked);
-  const isFree =
-    attempt.orderReference === null || attempt.orderReference === linked?.orderReference || attempt.capturedAt === null;
-  return linked && !attempt.linked && isFree
-    ? { ...attempt, linked: true, orderReference: linked.orderReference }
-    : attempt;
 }
 
 function lineAbout({ claim, attempt }: Update): HistoryLine {

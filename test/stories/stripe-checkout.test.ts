@@ -105,6 +105,33 @@ describe('Checkout', () => {
     expect((await world.order(order)).attempts).toMatchObject([{ providerReference: payment.providerReference }]);
   });
 
+  it('that was paid under a reference of no order pays the order that it is then linked to', async () => {
+    const [order, cart] = [await world.placeOrder(), world.newOrder()];
+    const payment = stripe.pay({ ...cart, checkout: {} });
+    await world.settle('stripe', payment.events);
+    expect(await world.casesOf(cart)).toMatchObject([{ reason: 'order_unknown' }]);
+
+    await world
+      .as('shop')
+      .post(`${orderPath(order)}/attempts`, { source: 'stripe', providerReference: payment.sessionId });
+    await world.drain();
+    expect(await world.outcome(order)).toEqual(FULFILLED);
+    expect(await world.casesOf(cart)).toEqual([]);
+  });
+
+  it('that has paid one order pays no other that it is then linked to', async () => {
+    const [first, other] = [await world.placeOrder(), await world.placeOrder()];
+    const payment = stripe.pay({ ...first, checkout: {} });
+    await world.settle('stripe', payment.events);
+
+    await world
+      .as('shop')
+      .post(`${orderPath(other)}/attempts`, { source: 'stripe', providerReference: payment.sessionId });
+    await world.drain();
+    expect(await world.outcome(first)).toMatchObject({ status: 'paid', effects: 1 });
+    expect(await world.outcome(other)).toMatchObject({ status: 'unpaid', effects: 0 });
+  });
+
   it.each(['setup', 'subscription'] as const)('in %s mode pays no order, even a free one', async (mode) => {
     const order = await world.placeOrder({ amountBasis: 'subtotal' });
     const { events } = stripe.pay({ ...order, checkout: { mode, discountMinor: 4900 } });
