@@ -110,7 +110,15 @@ export class OrdersController {
 function asText(data: unknown): string | null {
   if (data === undefined || data === null) return null;
   if (!isObject(data)) throw invalidRequest('data must be an object.');
-  const text = JSON.stringify(data);
+  const text = JSON.stringify(data, refuseIfRounded);
   if (Buffer.byteLength(text) > MAX_DATA_BYTES) throw invalidRequest('data must be at most 16 KiB as JSON.');
   return text;
+}
+
+/** Parsing has already rounded such a number. If it is an account's id, the target would serve another account. */
+function refuseIfRounded(_key: string, value: unknown): unknown {
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw invalidRequest('data holds a number too large to be passed on exactly. Write it as a string.');
+  }
+  return value;
 }

@@ -55,6 +55,7 @@ describe('registering an order', () => {
     [{ continueUrl: 'javascript:alert(1)' }, 'continueUrl must be an http or https URL'],
     [{ data: 'text' }, 'data must be an object'],
     [{ data: { text: 'x'.repeat(17_000) } }, 'data must be at most 16 KiB'],
+    [{ data: { members: [{ id: 2 ** 60 }] } }, 'too large to be passed on exactly'],
   ])('refuses change number %#, saying why', async (change, why) => {
     const order = world.newOrder();
     const answer = await shop.put(orderPath(order), { ...TERMS, ...change });
