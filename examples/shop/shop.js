@@ -9,6 +9,8 @@ const { ACCESS_SECRET, SHOP_TOKEN, STRIPE_SECRET_KEY, STRIPE_API_URL } = process
 const { QUITTANCE_URL = 'http://127.0.0.1:3000', SHOP_PORT = '4000' } = process.env;
 const SHOP_URL = `http://127.0.0.1:${SHOP_PORT}`;
 const COURSE = { name: 'Bookkeeping for programmers', amountMinor: 4900, currency: 'EUR' };
+/** The target's `timeoutMs` in quittance.yaml. This is its default. */
+const TIMEOUT_MS = 15_000;
 
 const stripe = new Stripe(STRIPE_SECRET_KEY, STRIPE_API_URL ? addressOf(STRIPE_API_URL) : {});
 const webhook = new Webhook(ACCESS_SECRET);
@@ -77,12 +79,18 @@ function actOnce(type, effect) {
   return async (request, response) => {
     // The address is not signed, and the type is.
     if (request.call.type !== type) return response.sendStatus(400);
-    await db.transaction(async (tx) => {
+    const status = await db.transaction(async (tx) => {
       const id = request.get('webhook-id');
       const { affectedRows } = await tx.query('INSERT INTO handled_calls VALUES ($1) ON CONFLICT DO NOTHING', [id]);
-      if (affectedRows === 1) await tx.query(effect, [request.call.data.reference]);
+      if (affectedRows === 0) return 204;
+      await tx.query(effect, [request.call.data.reference]);
+      if (Date.now() < request.get('webhook-timestamp') * 1000 + TIMEOUT_MS) return 204;
+
+      // Quittance has given this call up, and may since have been told "not done". A 503 says that nothing happened.
+      await tx.rollback();
+      return 503;
     });
-    response.sendStatus(204);
+    response.sendStatus(status);
   };
 }
 

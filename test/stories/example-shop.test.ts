@@ -45,14 +45,14 @@ afterAll(async () => {
 
 const hasAccess = async (reference: string) => (await shop.get(`/course/${reference}`)).status === 200;
 
-function call(route: string, id: string, reference: string, secret = SECRET) {
+function call(route: string, id: string, reference: string, { secret = SECRET, ageMs = 0 } = {}) {
   const body = JSON.stringify({ type: `order.${route}`, data: { reference } });
-  const now = new Date();
+  const sentAt = new Date(Date.now() - ageMs);
   return shop.post(`/hooks/${route}`, body, {
     'content-type': 'application/json',
     'webhook-id': id,
-    'webhook-timestamp': String(Math.floor(Number(now) / 1000)),
-    'webhook-signature': new Webhook(secret).sign(id, now, body),
+    'webhook-timestamp': String(Math.floor(Number(sentAt) / 1000)),
+    'webhook-signature': new Webhook(secret).sign(id, sentAt, body),
   });
 }
 
@@ -83,7 +83,14 @@ it('acts once on each webhook-id, and its check tells how things stand', async (
   expect((await call('check', 'msg_4', 'twice')).body).toEqual({ done: false });
 });
 
+it('does nothing about a call that Quittance has given up, and acts when it is sent again', async () => {
+  expect(await call('fulfil', 'msg_late', 'late', { ageMs: 20_000 })).toMatchObject({ status: 503 });
+  expect(await hasAccess('late')).toBe(false);
+  expect(await call('fulfil', 'msg_late', 'late')).toMatchObject({ status: 204 });
+  expect(await hasAccess('late')).toBe(true);
+});
+
 it('refuses a call that is signed with another secret', async () => {
-  expect(await call('fulfil', 'msg_5', 'unpaid', `whsec_${'A'.repeat(32)}`)).toMatchObject({ status: 401 });
+  expect(await call('fulfil', 'msg_5', 'unpaid', { secret: `whsec_${'A'.repeat(32)}` })).toMatchObject({ status: 401 });
   expect(await hasAccess('unpaid')).toBe(false);
 });
