@@ -1,4 +1,5 @@
 import { createHmac, createSecretKey, type KeyObject, timingSafeEqual } from 'node:crypto';
+import { type Fields, fieldsOf, parseFields } from '../fields.js';
 import type { Delivery, RefusalCause } from '../provider.js';
 import type { AdyenSettings } from './adyen-settings.js';
 
@@ -21,8 +22,6 @@ export interface VerifiedItem {
   unsigned: { live: unknown; eventDate: unknown; reason: unknown; paymentMethod: unknown; additionalData: Fields };
 }
 
-type Fields = Partial<Record<string, unknown>>;
-
 /** A delivery is authentic if it carries our Basic credentials and every one of its items is signed by one of our keys. */
 export class DeliveryVerifier {
   private readonly keys: KeyObject[];
@@ -37,7 +36,7 @@ export class DeliveryVerifier {
     const [, credentials = ''] = /^basic +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
     if (!sameBytes(Buffer.from(credentials), this.credentials)) return 'credentials_wrong';
 
-    const { live, notificationItems } = fieldsOf(parseJson(body));
+    const { live, notificationItems } = parseFields(body);
     if (!Array.isArray(notificationItems)) return 'format_unsupported';
     if (notificationItems.length === 0) return 'signature_missing';
 
@@ -90,18 +89,6 @@ function signedFieldsOf(item: Fields): SignedFields | null {
     fields[name] = text;
   }
   return fields as SignedFields;
-}
-
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return null;
-  }
-}
-
-function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? value : {};
 }
 
 function sameBytes(a: Buffer, b: Buffer): boolean {

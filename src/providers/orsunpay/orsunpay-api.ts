@@ -1,7 +1,7 @@
 import { Pool } from 'undici';
 import { SECOND } from '../../clock.js';
+import { type Fields, parseFields } from '../fields.js';
 import { ProviderUnavailable, type Spend, type UnavailableCause } from '../provider.js';
-import { type Fields, parseFields } from './orsunpay-fields.js';
 
 const TIMEOUT_MS = 10 * SECOND;
 /** The largest documented answer is a page of 100 refunds, each with 16 KiB of metadata. */

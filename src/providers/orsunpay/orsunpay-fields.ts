@@ -37,18 +37,3 @@ export function instantOf(value: unknown): Date | null {
   const instant = new Date(value);
   return Number.isNaN(instant.getTime()) ? null : instant;
 }
-
-export type Fields = Partial<Record<string, unknown>>;
-
-/** Anything but an object has no fields, so a malformed answer fails at the first one that is required. */
-export function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? value : {};
-}
-
-export function parseFields(json: Buffer): Fields {
-  try {
-    return fieldsOf(JSON.parse(json.toString()));
-  } catch {
-    return {};
-  }
-}

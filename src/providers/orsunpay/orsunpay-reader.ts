@@ -1,6 +1,7 @@
 import { after, DAY } from '../../clock.js';
 import type { Mode } from '../../config/source-settings.js';
 import { isProviderId } from '../../references.js';
+import { type Fields, fieldsOf } from '../fields.js';
 import type { ProviderPayment } from '../provider-payment.js';
 import {
   type ChangePage,
@@ -14,7 +15,6 @@ import {
   type Window,
 } from '../provider.js';
 import type { OrsunPayApi } from './orsunpay-api.js';
-import { type Fields, fieldsOf } from './orsunpay-fields.js';
 import {
   isBehind,
   readRefund,

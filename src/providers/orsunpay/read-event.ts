@@ -1,7 +1,8 @@
 import type { Mode } from '../../config/source-settings.js';
 import { isProviderId } from '../../references.js';
+import { type Fields, fieldsOf, parseFields } from '../fields.js';
 import type { JsonObject, PaymentEvent, ProviderEvent } from '../provider.js';
-import { amountOf, type Fields, fieldsOf, parseFields, referenceOf, stateOf } from './orsunpay-fields.js';
+import { amountOf, referenceOf, stateOf } from './orsunpay-fields.js';
 
 /** What an event claims. It never sets a state; it only shows whether a later read has caught up with it. */
 export interface Claim extends JsonObject {

@@ -1,8 +1,9 @@
 import { sum } from '../../money.js';
 import { isProviderId } from '../../references.js';
+import { fieldsOf } from '../fields.js';
 import { type Movement, type ProviderPayment, unknownPayment } from '../provider-payment.js';
 import { ProviderUnavailable } from '../provider.js';
-import { amountOf, fieldsOf, instantOf, progressOf, referenceOf, stateOf } from './orsunpay-fields.js';
+import { amountOf, instantOf, progressOf, referenceOf, stateOf } from './orsunpay-fields.js';
 import type { Claim } from './read-event.js';
 
 export interface Transaction {

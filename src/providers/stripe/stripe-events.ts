@@ -1,5 +1,6 @@
 import { SECOND } from '../../clock.js';
 import { isProviderId } from '../../references.js';
+import { type Fields, fieldsOf, parseFields } from '../fields.js';
 import type { PaymentEvent, ProviderEvent } from '../provider.js';
 import type { Hint } from './stripe-hints.js';
 import type { PaymentObject } from './stripe-ids.js';
@@ -12,9 +13,6 @@ export interface Audience {
   referenceKey: string;
 }
 
-/** A snapshot has its endpoint's API version, whatever the SDK's types say, so every field is checked before use. */
-type Fields = Partial<Record<string, unknown>>;
-
 /** The first match wins: `charge.refund.updated` is about a refund. */
 const OBJECT_BY_TYPE: [prefix: string, object: PaymentObject][] = [
   ['payment_intent.', 'payment_intent'],
@@ -26,16 +24,10 @@ const OBJECT_BY_TYPE: [prefix: string, object: PaymentObject][] = [
 ];
 
 export function readEvent(body: Buffer, audience: Audience): ProviderEvent {
-  let event: unknown;
-  try {
-    event = JSON.parse(body.toString());
-  } catch {
-    return { kind: 'unreadable' };
-  }
-  return understandEvent(event, audience);
+  return understandEvent(parseFields(body), audience);
 }
 
-/** Reads a snapshot event of any API version, or a thin event. */
+/** Reads a thin event, or a snapshot. That has its endpoint's API version, so every field is checked before use. */
 export function understandEvent(parsed: unknown, audience: Audience): ProviderEvent {
   const event = fieldsOf(parsed);
   const { id: key, type } = event;
@@ -108,10 +100,6 @@ function thinHint(name: string, object: PaymentObject, subject: Fields, event: F
   if (name === 'charge.refunded') return { refunded: 1 };
   const createdBy = wholeNumberOf(Math.floor(Date.parse(wordOf(event.created) ?? '') / SECOND));
   return { createdBy, status: object === 'charge' ? undefined : status };
-}
-
-function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? value : {};
 }
 
 function wordOf(value: unknown): string | undefined {
