@@ -1,6 +1,11 @@
 import type { Demand } from '../fulfilment/fulfilment.js';
 import { sum } from '../money.js';
-import type { Checkout, DisputeState, PaymentFigures } from '../providers/provider-payment.js';
+import {
+  type Checkout,
+  type DisputeState,
+  type PaymentFigures,
+  UNKNOWN_FIGURES,
+} from '../providers/provider-payment.js';
 import type { FinancialStatus, Order } from './order.js';
 
 /** What an order needs to know of a payment attempt. */
@@ -154,14 +159,7 @@ const NO_ATTEMPT: AttemptMoney = {
   providerReference: '',
   orderReference: null,
   linked: false,
-  state: 'unknown',
-  currency: null,
-  requestedMinor: 0,
-  capturedMinor: 0,
-  refundedMinor: 0,
-  refundPendingMinor: 0,
-  refundFailedMinor: 0,
-  chargedBackMinor: 0,
+  ...UNKNOWN_FIGURES,
   checkout: null,
   checkoutRead: true,
   partial: false,

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { AttemptMoney } from '../orders/financial-result.js';
-import type { Checkout, DisputeState, PaymentState } from '../providers/provider-payment.js';
+import { type Checkout, type DisputeState, type PaymentState, UNKNOWN_FIGURES } from '../providers/provider-payment.js';
 
 /** One payment at one source, as last seen. */
 @Entity('payment_attempts')
@@ -58,14 +58,7 @@ export function unreadAttempt({ source, providerReference }: PaymentKey): Attemp
     ownReference: null,
     checkout: null,
     checkoutRead: false,
-    state: 'unknown',
-    currency: null,
-    requestedMinor: 0,
-    capturedMinor: 0,
-    refundedMinor: 0,
-    refundPendingMinor: 0,
-    refundFailedMinor: 0,
-    chargedBackMinor: 0,
+    ...UNKNOWN_FIGURES,
     dispute: null,
     recurring: false,
     partial: false,

@@ -86,19 +86,23 @@ export function sameFigures(a: PaymentFigures, b: PaymentFigures): boolean {
   return FIGURES.every((figure) => a[figure] === b[figure]);
 }
 
+export const UNKNOWN_FIGURES: Readonly<PaymentFigures> = {
+  state: 'unknown',
+  currency: null,
+  requestedMinor: 0,
+  capturedMinor: 0,
+  refundedMinor: 0,
+  refundPendingMinor: 0,
+  refundFailedMinor: 0,
+  chargedBackMinor: 0,
+};
+
 /** A payment of which nothing is known yet. Adapters spread it and fill in what they have. */
 export function unknownPayment(providerReference: string): ProviderPayment {
   return {
     providerReference,
     ownReference: null,
-    state: 'unknown',
-    currency: null,
-    requestedMinor: 0,
-    capturedMinor: 0,
-    refundedMinor: 0,
-    refundPendingMinor: 0,
-    refundFailedMinor: 0,
-    chargedBackMinor: 0,
+    ...UNKNOWN_FIGURES,
     recurring: false,
     partial: false,
     dispute: null,

@@ -1,3 +1,4 @@
+import { groupBy } from '../../group-by.js';
 import type { Movement } from '../provider-payment.js';
 import { type AdyenFact, type FactKind, isMarked } from './adyen-fact.js';
 
@@ -31,13 +32,10 @@ export class Operation {
  * one. `unplaced` are those that would fit several.
  */
 export function groupByOperation(facts: AdyenFact[]): { operations: Operation[]; unplaced: AdyenFact[] } {
-  const groups = new Map<string, AdyenFact[]>();
-  for (const fact of facts) {
-    if (fact.operation === undefined) continue;
-    const group = groups.get(fact.operation);
-    if (group) group.push(fact);
-    else groups.set(fact.operation, [fact]);
-  }
+  const groups = groupBy(
+    facts.filter(({ operation }) => operation !== undefined),
+    ({ operation = '' }) => operation,
+  );
   if (groups.size === 0) return { operations: facts.length > 0 ? [new Operation('', facts)] : [], unplaced: [] };
 
   const named = [...groups.values()];
