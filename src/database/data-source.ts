@@ -3,7 +3,7 @@ import { SECOND } from '../clock.js';
 import { MIGRATIONS } from './migrations.js';
 import { snakeCase } from './sql.js';
 
-export const POOL_SIZE = 12;
+const POOL_SIZE = 12;
 
 class SnakeCaseColumns extends DefaultNamingStrategy {
   override columnName(property: string): string {

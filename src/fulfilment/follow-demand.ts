@@ -107,7 +107,7 @@ export function isWanted({ action, demand }: Fulfilment): boolean {
   return action === 'fulfil' ? demand === 'owed' : demand !== 'owed';
 }
 
-export const WHY_NOT_OWED: Record<Exclude<Demand, 'owed'>, string> = {
+const WHY_NOT_OWED: Record<Exclude<Demand, 'owed'>, string> = {
   suspended: 'the order is cancelled, disputed or being refunded in full',
   unfunded: 'the order is no longer paid',
   reversed: 'the money went back to the customer',

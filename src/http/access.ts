@@ -14,7 +14,7 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { Config, type Role } from '../config/config.js';
 import { HttpProblem, ProblemDetails } from './problem.js';
 
-export const ACCESS = Symbol('access');
+const ACCESS = Symbol('access');
 
 export interface Caller {
   name: string;

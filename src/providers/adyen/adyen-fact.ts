@@ -27,7 +27,7 @@ export interface AdyenFact extends Fact {
  */
 export type Mark = 'at_once' | 'part' | 'recapture' | 'as_cancel' | 'estimate';
 
-export const DISPUTE_KINDS = [
+const DISPUTE_KINDS = [
   'inquiry',
   'dispute_opened',
   'chargeback',

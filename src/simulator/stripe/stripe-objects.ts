@@ -31,7 +31,7 @@ const TRANSACTION_TYPES: Record<Category, string> = {
   dispute_reversal: 'adjustment',
 };
 
-export function toStripeUnits(amountMinor: number, currency: string): number {
+function toStripeUnits(amountMinor: number, currency: string): number {
   return Math.round(amountMinor * (STRIPE_UNITS_PER_MINOR[currency] ?? 1));
 }
 
