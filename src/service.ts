@@ -1,9 +1,10 @@
 import 'reflect-metadata';
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer, IncomingMessage, type Server, type ServerOptions, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
+import type { Express } from 'express';
 import { AppModule } from './app.module.js';
 import { Clock, HOUR, SECOND } from './clock.js';
 import { type Config, ConfigError } from './config/config.js';
@@ -100,7 +101,7 @@ export async function openApplication(
 
 function createWebServer(app: NestExpressApplication, { only }: ServiceOptions): Server {
   const ingress = app.get(Ingress);
-  const express = app.getHttpAdapter().getInstance() as RequestListener;
+  const express = app.getHttpAdapter().getInstance();
   const server = createServer(
     // Idle connections outlast a load balancer's usual minute, so that it is never we who close one under a request.
     {
@@ -108,6 +109,7 @@ function createWebServer(app: NestExpressApplication, { only }: ServiceOptions):
       headersTimeout: 10 * SECOND,
       requestTimeout: HOUR,
       connectionsCheckingInterval: 2 * SECOND,
+      ...bornForExpress(express),
     },
     (request, response) => {
       const { url = '' } = request;
@@ -118,6 +120,15 @@ function createWebServer(app: NestExpressApplication, { only }: ServiceOptions):
     },
   );
   return server;
+}
+
+/** Express swaps the prototype of each request that lacks its own, which slows Node's HTTP code for the webhooks too. */
+function bornForExpress(express: Express): ServerOptions {
+  class Request extends IncomingMessage {}
+  class Response extends ServerResponse {}
+  express.request = Object.setPrototypeOf(Request.prototype, express.request) as Express['request'];
+  express.response = Object.setPrototypeOf(Response.prototype, express.response) as Express['response'];
+  return { IncomingMessage: Request, ServerResponse: Response as typeof ServerResponse };
 }
 
 async function close(server: Server): Promise<void> {
