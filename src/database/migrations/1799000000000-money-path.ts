@@ -78,7 +78,9 @@ export class MoneyPath1799000000000 implements MigrationInterface {
         tries              integer NOT NULL DEFAULT 0,
         PRIMARY KEY (provider_reference, source, id)
       ) ${QUEUE_STORAGE};
-      CREATE INDEX signals_due ON signals (source, due_at);
+      -- The condition is always true, and keeps the index to statements about due_at. A planner that last saw the table
+      -- empty finds all indexes alike, and would search this one, by source alone, for each payment of a backlog.
+      CREATE INDEX signals_due ON signals (source, due_at) WHERE due_at IS NOT NULL;
 
       CREATE TABLE payment_leases (
         provider_reference text COLLATE "C",
