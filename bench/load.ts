@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 
-export const CONNECTIONS = 64;
+const CONNECTIONS = 64;
 
 export function encodeRequest(method: string, path: string, { headers, body }: { headers: object; body: string }) {
   const fields = Object.entries({ ...headers, host: 'localhost', 'content-length': Buffer.byteLength(body) });

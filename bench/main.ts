@@ -26,24 +26,33 @@ const command = new Command('npm run bench --')
   .addArgument(new Argument('[measurements...]', 'by default, all').choices(NAMES))
   .option('--runs <number>', 'of each measurement, after one to warm up', Number, 3)
   .option('--payments <number>', 'in each run', Number, 6000)
-  .option('--stored <number>', 'payments already in our database', Number, 0)
+  .option('--stored <number>', 'payments to seed our database with', Number, 0)
+  .option('--database <url>', 'a scratch database of your own, to seed once and keep; by default a temporary one')
   .parse();
-const { stored, ...size } = command.opts<{ runs: number; payments: number; stored: number }>();
+const { stored, database, ...size } = command.opts<{
+  runs: number;
+  payments: number;
+  stored: number;
+  database?: string;
+}>();
 
-const [postgres, redis] = await Promise.all([startPostgres({ fsync: true }), startRedis()]);
+const [postgres, redis] = await Promise.all([database ? null : startPostgres({ fsync: true }), startRedis()]);
 try {
-  const servers = { postgresUrl: postgres.url, redisUrl: redis.url, databaseUrl: await createDatabase(postgres.url) };
+  const servers = { redisUrl: redis.url, databaseUrl: database ?? (await createDatabase(postgres!.url)) };
   await Stage.use(servers, (stage) => stage.startService());
   if (stored > 0) await seedHistory(servers.databaseUrl, { payments: stored });
 
-  const [{ server_version: version }] = await queryDatabase(postgres.url, 'SHOW server_version');
-  console.log(
-    `${availableParallelism()} ${process.arch} cores, Node ${process.versions.node}, PostgreSQL ${version}, fsync on.`,
+  const [{ version, fsync, count }] = await queryDatabase(
+    servers.databaseUrl,
+    `SELECT current_setting('server_version') AS version, current_setting('fsync') AS fsync, count(*) FROM payment_attempts`,
   );
-  console.log(`${stored} payments stored. Medians of ${size.runs} runs. The peer is Stripe Sync Engine.\n`);
+  console.log(
+    `${availableParallelism()} ${process.arch} cores, Node ${process.versions.node}, PostgreSQL ${version}, fsync ${fsync}.`,
+  );
+  console.log(`${count} payments stored. Medians of ${size.runs} runs. The peer is Stripe Sync Engine.\n`);
   for (const name of NAMES.filter((each) => command.args.length === 0 || command.args.includes(each))) {
     for (const figure of await Stage.use(servers, (stage) => MEASUREMENTS[name](stage, size))) print(figure);
   }
 } finally {
-  await Promise.all([postgres.stop(), redis.stop()]);
+  await Promise.all([postgres?.stop(), redis.stop()]);
 }

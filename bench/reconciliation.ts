@@ -18,25 +18,22 @@ import { apiClient } from '../test/support/api-client.js';
 import { createDatabase } from '../test/support/databases.js';
 import { startPostgres } from '../test/support/private-servers.js';
 import { ServiceProcess } from '../test/support/service-process.js';
+import { MEASURED, type Usage, usageOf } from './usage.js';
 
 const TOKEN = 'bench-token-'.padEnd(40, 'x');
-const REPORT_USAGE = `process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())))`;
 
 /** Received, Authorised and SentForSettle. */
 const ROWS_PER_PAYMENT = 3;
 
-export interface RunFigures {
+interface RunFigures extends Usage {
   payments: number;
   /** From the request to the run's end. */
   seconds: number;
-  /** Of the service, from its start. */
-  peakMemoryMb: number;
-  nodeCpuSeconds: number;
 }
 
 // Both measure the costliest run: every webhook was lost, so every payment becomes a case.
 
-export async function benchStripeChanges(payments = 100_000): Promise<RunFigures & { readsPer100: number }> {
+async function benchStripeChanges(payments: number): Promise<RunFigures & { readsPer100: number }> {
   const stripe = new StripeSimulator();
   const from = new Date();
   for (let each = 0; each < payments; each++) stripe.pay(sale(each));
@@ -46,7 +43,7 @@ export async function benchStripeChanges(payments = 100_000): Promise<RunFigures
   return { ...figures, readsPer100: (100 * stripe.reads) / payments };
 }
 
-export async function benchAdyenReport(rows = 1_000_000): Promise<RunFigures & { rows: number }> {
+async function benchAdyenReport(rows: number): Promise<RunFigures & { rows: number }> {
   const adyen = new AdyenSimulator();
   const { name, books } = adyen.account;
   const payments = Math.ceil(rows / ROWS_PER_PAYMENT);
@@ -89,7 +86,7 @@ async function timeRun(
         users: [{ name: 'bench', role: 'ops', token: TOKEN }],
       },
       env: { DATABASE_URL: await createDatabase(postgres.url) },
-      nodeFlags: ['--import', `data:text/javascript,${REPORT_USAGE}`],
+      nodeFlags: MEASURED,
     });
     const { url } = service;
 
@@ -104,20 +101,15 @@ async function timeRun(
       throw new Error(`The run did not find ${payments} differences: ${JSON.stringify(run)}\n${service.log}`);
     }
 
-    await service.stop();
-    const usage = JSON.parse(service.log.match(/^\{"userCPUTime".*$/m)![0]) as NodeJS.ResourceUsage;
-    const nodeCpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
-    return { payments, seconds, peakMemoryMb: (usage.maxRSS * 1024) / 1e6, nodeCpuSeconds };
+    return { payments, seconds, ...(await usageOf(service)) };
   } finally {
     await service?.stop();
     await Promise.all([provider.stop(), postgres.stop()]);
   }
 }
 
-if (process.argv[1] === import.meta.filename) {
-  const { values } = parseArgs({
-    options: { payments: { type: 'string', default: '100000' }, rows: { type: 'string', default: '1000000' } },
-  });
-  if (Number(values.payments) > 0) console.log('Stripe', await benchStripeChanges(Number(values.payments)));
-  if (Number(values.rows) > 0) console.log('Adyen', await benchAdyenReport(Number(values.rows)));
-}
+const { values } = parseArgs({
+  options: { payments: { type: 'string', default: '100000' }, rows: { type: 'string', default: '1000000' } },
+});
+if (Number(values.payments) > 0) console.log('Stripe', await benchStripeChanges(Number(values.payments)));
+if (Number(values.rows) > 0) console.log('Adyen', await benchAdyenReport(Number(values.rows)));

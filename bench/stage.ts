@@ -20,9 +20,8 @@ const TERMS = { amountMinor: 4900, currency: 'EUR' };
 export const NO_READ_LIMIT = 1_000_000;
 
 export interface Servers {
-  postgresUrl: string;
   redisUrl: string;
-  /** Ours. The peer gets a new one each time. */
+  /** Ours. The peer gets a new one on the same server each time. */
   databaseUrl: string;
 }
 
@@ -81,7 +80,7 @@ export class Stage {
 
   async startPeer({ refetch }: { refetch: boolean }) {
     const { url: apiUrl, apiKey, webhookSecret } = this.providers.stripe;
-    const databaseUrl = await createDatabase(this.servers.postgresUrl);
+    const databaseUrl = await createDatabase(this.servers.databaseUrl);
     const settings = JSON.stringify({ databaseUrl, apiUrl, apiKey, webhookSecret, refetch });
     const child = spawn(process.execPath, [join(import.meta.dirname, 'peer-server.js'), settings], {
       stdio: ['pipe', 'pipe', 'inherit'],

@@ -8,13 +8,22 @@ export const MEASURED = [
   ...(process.env.BENCH_NODE_FLAGS?.split(' ') ?? []),
 ];
 
-/** Of a process that was started with the `MEASURED` flags. */
-export async function usageOf(service: ServiceProcess): Promise<{ peakMb: number; cpuSeconds: number }> {
+export interface Usage {
+  peakMb: number;
+  cpuSeconds: number;
+}
+
+/** In the output of a process that was started with the `MEASURED` flags. */
+export function usageIn(output: string): Usage | null {
+  return JSON.parse(/^\{"peakMb".*/m.exec(output)?.[0] ?? 'null');
+}
+
+export async function usageOf(service: ServiceProcess): Promise<Usage> {
   const from = service.log.length;
   process.kill(service.pid, 'SIGUSR2');
   for (;;) {
-    const line = /^\{"peakMb".*/m.exec(service.log.slice(from));
-    if (line) return JSON.parse(line[0]);
+    const usage = usageIn(service.log.slice(from));
+    if (usage) return usage;
     await sleep(10);
   }
 }
