@@ -1,3 +1,4 @@
+import { Type } from 'class-transformer';
 import { IsInt, Matches, Max, Min } from 'class-validator';
 import { SourceSettings } from '../../config/source-settings.js';
 import type { ProviderDefinition } from '../provider.js';
@@ -11,6 +12,7 @@ export class OrsunPaySettings extends SourceSettings {
   apiKey!: string;
 
   /** How long after its creation a sale is still reconciled. Each successful one costs a read in every run. */
+  @Type(() => Number)
   @IsInt()
   @Min(1)
   @Max(3650)
