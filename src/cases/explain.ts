@@ -52,12 +52,19 @@ const EXPLANATIONS: Record<Reason, (facts: Facts) => Entry> = {
     'link_order',
     'dismiss',
   ],
-  reference_conflict: ({ details, providerReference }) => [
-    `Payment ${providerReference} belongs to this order, but now names order ${text(details.statedReference)}.`,
-    'Nothing was moved. Restore the reference at the provider and retry, or dismiss this; the other order needs a payment of its own.',
-    'retry',
-    'dismiss',
-  ],
+  reference_conflict: ({ details, providerReference }) =>
+    details.paidReference
+      ? [
+          `${providerReference} was linked to this order, but its payment belongs to order ${text(details.paidReference)}.`,
+          'Nothing was moved. Find out why the shop made the link, and dismiss this; this order needs a payment of its own.',
+          'dismiss',
+        ]
+      : [
+          `Payment ${providerReference} belongs to this order, but now names order ${text(details.statedReference)}.`,
+          'Nothing was moved. Restore the reference at the provider and retry, or dismiss this; the other order needs a payment of its own.',
+          'retry',
+          'dismiss',
+        ],
   account_mismatch: ({ details, providerReference, source }) =>
     details.mismatch === 'not_found'
       ? [

@@ -55,6 +55,13 @@ export function bindingProblems(attempt: Attempt, isRegistered: IsRegistered, no
   return [{ ...aboutPayment(attempt), reason: 'reference_conflict', details: { statedReference: stated } }];
 }
 
+/** A link to a checkout or charge is taken before we know its payment, which may prove to be another order's. */
+export function refusedLinkProblems({ orderReference: paidReference }: Attempt, formerSelves: Attempt[]): Problem[] {
+  return formerSelves
+    .filter(({ linked, orderReference }) => linked && orderReference !== paidReference)
+    .map((link) => ({ ...aboutPayment(link), reason: 'reference_conflict', details: { paidReference } }));
+}
+
 /** When to look again without being prompted, because something hangs on a change that may come with no event. */
 export function reviewAt(attempt: Attempt, now: Date): Date | null {
   const withholdsFulfilment = attempt.refundPendingMinor > 0 && attempt.refundPendingMinor >= keptMinor(attempt);

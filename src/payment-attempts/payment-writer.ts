@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { subjectOf } from '../cases/case.js';
+import { type Problem, subjectOf } from '../cases/case.js';
 import { Cases } from '../cases/cases.js';
 import { Clock } from '../clock.js';
 import { insert, query, sql } from '../database/sql.js';
@@ -13,7 +13,7 @@ import type { Source } from '../sources/sources.js';
 import { type Attempt, paymentId, type PaymentKey, statedReference, unreadAttempt } from './attempt.js';
 import { Attempts } from './attempts.js';
 import { bind, goesBackwards, inheritLink, withPayment } from './decide-attempt.js';
-import { paymentProblems, reviewAt } from './payment-problems.js';
+import { paymentProblems, refusedLinkProblems, reviewAt } from './payment-problems.js';
 import { addSignals, type Claim } from './signals.js';
 
 export interface SeenPayment {
@@ -80,10 +80,12 @@ export class PaymentWriter {
       ...superseded.map(({ orderReference }) => orderReference),
     ]);
     const isRegistered = (reference: string): boolean => locked.get(reference) !== undefined;
+    const refusedLinks: Problem[] = [];
     for (const update of updates) {
       const former = formerNames(update).flatMap((key) => known.get(paymentId(key)) ?? []);
       const held = inheritLink(update.before, former, isRegistered);
       Object.assign(update.attempt, { linked: held.linked }, bind(held, update.attempt, source.settings, isRegistered));
+      refusedLinks.push(...refusedLinkProblems(update.attempt, former));
     }
 
     await this.forget(tx, source, superseded);
@@ -94,6 +96,7 @@ export class PaymentWriter {
     await this.replaceMovements(tx, source, updates);
     await appendHistory(tx, now, updates.map(lineAbout));
     await this.attempts.settleOrders(tx, locked);
+    await this.cases.raise(tx, refusedLinks);
 
     for (const stillDiffers of [false, true]) {
       const group = updates.filter((update) => Boolean(update.stillDiffers) === stillDiffers);

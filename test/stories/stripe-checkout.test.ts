@@ -129,7 +129,7 @@ describe('Checkout', () => {
       .post(`${orderPath(other)}/attempts`, { source: 'stripe', providerReference: payment.sessionId });
     await world.drain();
     expect(await world.outcome(first)).toMatchObject({ status: 'paid', effects: 1 });
-    expect(await world.outcome(other)).toMatchObject({ status: 'unpaid', effects: 0 });
+    expect(await world.outcome(other)).toEqual({ status: 'unpaid', effects: 0, cases: ['reference_conflict'] });
   });
 
   it.each(['setup', 'subscription'] as const)('in %s mode pays no order, even a free one', async (mode) => {
