@@ -21,7 +21,7 @@ services:
       redis: { condition: service_started }
 
   postgres:
-    image: postgres:17
+    image: postgres:15
     restart: unless-stopped
     shm_size: 256mb
     environment:
