@@ -99,9 +99,9 @@ const ROWS = [
      (60, 'charge.dispute.created', trouble = 'dispute')) AS event (seconds, type, happened)
    WHERE happened`,
 
-  `INSERT INTO fulfilments (order_reference, target, generation, action, status, demand, captured_at, released, revision,
+  `INSERT INTO fulfilments (order_reference, target, source, generation, action, status, demand, captured_at, released, revision,
      tries, trouble, troubled_since, last_answer, owed_since, fulfilled_at)
-   SELECT reference, target, 1, 'fulfil', coalesce(substr(stuck, length('fulfilment_') + 1), 'done'),
+   SELECT reference, target, source, 1, 'fulfil', coalesce(substr(stuck, length('fulfilment_') + 1), 'done'),
      CASE trouble WHEN 'dispute' THEN 'suspended' ELSE 'owed' END, at, false, 2, (stuck IS NOT NULL)::int, stuck,
      CASE WHEN stuck IS NOT NULL THEN at + interval '2 seconds' END,
      CASE stuck WHEN 'fulfilment_failed' THEN 'the shop answered 400' WHEN 'fulfilment_unknown' THEN 'the shop answered 500' END,
@@ -128,7 +128,7 @@ const CASES = `
     CASE WHEN of_call THEN format('fulfilment:%s:%s', target, reference)
          WHEN reason = 'dispute' THEN format('payment:%s:%s', source, payment) ELSE 'order:' || reference END,
     reason, CASE WHEN trouble IS NULL THEN 'closed' ELSE 'open' END, trouble IS NOT NULL, $1::jsonb ->> reason, reference,
-    CASE WHEN NOT of_call THEN source END, CASE reason WHEN 'dispute' THEN payment END, CASE WHEN of_call THEN target END,
+    source, CASE reason WHEN 'dispute' THEN payment END, CASE WHEN of_call THEN target END,
     CASE reason
       WHEN 'dispute' THEN jsonb_build_object('dispute', 'open', 'chargedBackMinor', 0, 'currency', currency)
       WHEN 'order_unknown' THEN jsonb_build_object('capturedMinor', captured, 'currency', currency)

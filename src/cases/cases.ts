@@ -139,8 +139,8 @@ export class Cases {
     if (cases.length === 0) return;
     await query(
       tx,
-      sql`UPDATE cases SET (status, standing, details, order_reference, opens_at, closed_at) =
-            (next.status, next.standing, next.details, next.order_reference, next.opens_at, next.closed_at)
+      sql`UPDATE cases SET (status, standing, details, order_reference, source, opens_at, closed_at) =
+            (next.status, next.standing, next.details, next.order_reference, next.source, next.opens_at, next.closed_at)
           FROM ${rowsOf('cases', cases)} AS next WHERE cases.id = next.id AND cases.id = ANY(${cases.map(({ id }) => id)})`,
     );
   }
@@ -156,6 +156,7 @@ function follow(known: Case, problem: Problem | undefined, now: Date): Case {
     ...known,
     details: problem.details,
     orderReference: problem.orderReference ?? known.orderReference,
+    source: problem.source ?? null,
   };
   const givenUp = known.status === 'watching' && !(problem.watchUntil && problem.watchUntil > now);
   return givenUp ? { ...updated, status: 'open', opensAt: now } : updated;

@@ -4,7 +4,12 @@ import { type Fulfilment, publicStatus } from './fulfilment.js';
 
 export function fulfilmentProblems(fulfilment: Fulfilment): Problem[] {
   const { orderReference, target, generation, action, demand, trouble, troubledSince, dueAt, lastAnswer } = fulfilment;
-  const about = { subject: subjectOf.fulfilment(target, orderReference), orderReference, target };
+  const about = {
+    subject: subjectOf.fulfilment(target, orderReference),
+    orderReference,
+    target,
+    source: fulfilment.source,
+  };
   const status = publicStatus(fulfilment);
   const problems: Problem[] = [];
 

@@ -26,6 +26,8 @@ export class Fulfilment {
   /** Of the `action`. `publicStatus` gives that of the fulfilment. */
   @Column('text') status!: CallStatus;
   @Column('text') demand!: Demand;
+  /** For its cases: the source of the order's payments, or null if they are at several. */
+  @Column('text') source!: string | null;
   @Column('timestamptz') capturedAt!: Date;
   /** A person took it out of shadow mode. */
   @Column('boolean') released!: boolean;

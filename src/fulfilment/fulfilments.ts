@@ -16,6 +16,7 @@ export interface OrderDemand {
   orderReference: string;
   targets: string[];
   demand: Demand;
+  source: string | null;
   /** Null when no payment pays the order now. */
   capturedAt: Date | null;
   importedFulfilled: boolean;
@@ -129,25 +130,33 @@ function adopt(
   order: OrderDemand,
   around: Surroundings,
 ): Change | null {
-  const { demand, importedFulfilled } = order;
+  const { demand, source, importedFulfilled } = order;
   const capturedAt = order.capturedAt ?? known?.capturedAt ?? (importedFulfilled ? BEFORE_ANY_CUT_OVER : null);
   if (!capturedAt) return null;
 
-  const row = known ? { ...known, demand, capturedAt } : blank(key, demand, capturedAt, around.now);
+  const row = known ? { ...known, demand, source, capturedAt } : blank(key, order, capturedAt, around.now);
   const isNew = !known;
   if (importedFulfilled && row.action === 'fulfil' && row.generation === 1 && row.status !== 'done') {
     return { next: { ...row, ...AT_REST, status: 'done', leaseToken: null }, because: 'Imported as fulfilled.', isNew };
   }
   if (isNew) return { next: row, because: demand === 'owed' ? null : 'Withheld: the order is not owed.', isNew };
-  if (known.demand === demand && known.capturedAt.getTime() === capturedAt.getTime()) return null;
-  return { next: reviewShadow(row, around), because: null };
+  if (known.demand !== demand || known.capturedAt.getTime() !== capturedAt.getTime()) {
+    return { next: reviewShadow(row, around), because: null };
+  }
+  return known.source === source ? null : { next: row, because: null };
 }
 
-function blank({ orderReference, target }: FulfilmentKey, demand: Demand, capturedAt: Date, now: Date): Fulfilment {
+function blank(
+  { orderReference, target }: FulfilmentKey,
+  { demand, source }: OrderDemand,
+  capturedAt: Date,
+  now: Date,
+): Fulfilment {
   return {
     orderReference,
     target,
     demand,
+    source,
     capturedAt,
     generation: 1,
     action: 'fulfil',

@@ -23,7 +23,7 @@ export function orderProblems(
     const { amountMinor: surplusMinor, currency } = totalOf(stray, keptMinor);
     const payments = stray.map(({ providerReference }) => providerReference).sort();
     problems.push({
-      ...about(order.reference, stray),
+      ...about(order.reference, circumstances.attempts),
       reason: 'duplicate_payment',
       details: { surplusMinor, currency, payments },
     });
@@ -31,7 +31,7 @@ export function orderProblems(
   if (order.cancelledAt && paying.some(holdsMoney) && !circumstances.fulfilled) {
     const { amountMinor: capturedMinor, currency } = totalOf(paying, keptMinor);
     problems.push({
-      ...about(order.reference, paying),
+      ...about(order.reference, circumstances.attempts),
       reason: 'paid_after_cancellation',
       details: { capturedMinor, currency },
     });
@@ -46,7 +46,7 @@ export function unknownOrderProblems(reference: string, attempts: AttemptMoney[]
   const { amountMinor: capturedMinor, currency } = totalOf(holding, (each) => each.capturedMinor);
   return [
     {
-      ...about(reference, holding),
+      ...about(reference, attempts),
       reason: 'order_unknown',
       details: { capturedMinor, currency },
       watchUntil: after(now, WATCH_MS),
@@ -63,22 +63,27 @@ function mismatch(
   const culprits = foreign.length > 0 ? foreign : stray;
   const { amountMinor: capturedMinor, currency: capturedCurrency } = totalOf(culprits, (each) => each.capturedMinor);
   const details = { expectedMinor: order.amountMinor, currency: order.currency, capturedMinor, capturedCurrency };
-  if (foreign.length > 0) return { ...about(order.reference, foreign), reason: 'currency_mismatch', details };
+  if (foreign.length > 0) return { ...about(order.reference, attempts), reason: 'currency_mismatch', details };
 
   const subtotalMinor = sum(stray, (each) => worthMinor(order, each));
   const totalMinor = order.amountBasis === 'subtotal' ? sum(stray, (each) => each.checkout?.totalMinor ?? 0) : 0;
   if (totalMinor > capturedMinor) details.expectedMinor = totalMinor;
   const moreIsComing = attempts.some(({ partial, state }) => partial || state === 'pending' || state === 'authorized');
   return {
-    ...about(order.reference, stray),
+    ...about(order.reference, attempts),
     reason: 'amount_mismatch',
     details: subtotalMinor === capturedMinor ? details : { ...details, subtotalMinor },
     watchUntil: subtotalMinor < details.expectedMinor && moreIsComing ? after(now, WATCH_MS) : undefined,
   };
 }
 
-function about(reference: string, [first]: AttemptMoney[]): Omit<Problem, 'reason' | 'details'> {
-  return { subject: subjectOf.order(reference), orderReference: reference, source: first?.source || null };
+function about(reference: string, attempts: AttemptMoney[]): Omit<Problem, 'reason' | 'details'> {
+  return { subject: subjectOf.order(reference), orderReference: reference, source: soleSource(attempts) };
+}
+
+/** A case about an order has a source only while all the order's payments are at one. */
+export function soleSource([first, ...others]: AttemptMoney[]): string | null {
+  return first && others.every(({ source }) => source === first.source) ? first.source : null;
 }
 
 /** Currencies are never added: this is the total of those in the first one's. */

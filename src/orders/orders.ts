@@ -13,7 +13,7 @@ import { formatMoney } from '../money.js';
 import { decideRegistration, newOrder, type Registration, type RegistrationOutcome } from './decide-registration.js';
 import { type AttemptMoney, type FinancialResult, financialResult, isCaptured } from './financial-result.js';
 import type { Order, OrderText } from './order.js';
-import { orderProblems, unknownOrderProblems } from './order-problems.js';
+import { orderProblems, soleSource, unknownOrderProblems } from './order-problems.js';
 
 /** Order references that a transaction has to itself, with their orders. Changes to them are written by `settle`. */
 export class LockedOrders {
@@ -139,7 +139,7 @@ export class Orders {
 
     const demands = settled
       .filter(({ order }) => order.everCaptured)
-      .map(({ order, result }) => demandOf(order, result));
+      .map(({ order, result, attempts }) => demandOf(order, result, soleSource(attempts)));
     const fulfilments = await this.fulfilments.follow(tx, demands);
     const fulfilled = new Set(
       fulfilments.filter((each) => publicStatus(each) === 'done').map((each) => each.orderReference),
@@ -175,9 +175,13 @@ function withResult(order: Order, result: FinancialResult, attempts: AttemptMone
   return unchanged ? order : { ...order, ...fields };
 }
 
-function demandOf({ reference, targets, importedFulfilled }: Order, { demand, paying }: FinancialResult): OrderDemand {
+function demandOf(
+  { reference, targets, importedFulfilled }: Order,
+  { demand, paying }: FinancialResult,
+  source: string | null,
+): OrderDemand {
   const capturedAt = demand === 'reversed' ? null : lastCaptureOf(paying);
-  return { orderReference: reference, targets, demand, capturedAt, importedFulfilled };
+  return { orderReference: reference, targets, demand, source, capturedAt, importedFulfilled };
 }
 
 function lastCaptureOf(attempts: AttemptMoney[]): Date | null {

@@ -27,6 +27,23 @@ describe('an event', () => {
   const { stripe, orsunpay, access } = world;
   const eventsOf = ({ reference }: Order) => eventsIn(world, { orderReference: reference });
 
+  it('is open under its own source, also once a stuck order has payments at two', async () => {
+    const order = await world.placeOrder();
+    const openAt = async (source: string) =>
+      (await eventsIn(world, { open: 'true', source })).filter((each) => each.orderReference === order.reference);
+    access.interfere = () => ({ status: 400 });
+    const { events } = stripe.pay(order);
+    await world.settle('stripe', events);
+    expect(await world.casesOf(order, { source: 'stripe' })).toMatchObject([{ reason: 'fulfilment_failed' }]);
+    expect(await openAt('orsunpay')).toEqual([]);
+
+    const declined = orsunpay.begin(order).decline();
+    await world.settle('orsunpay', declined);
+    expect(await world.casesOf(order)).toMatchObject([{ reason: 'fulfilment_failed', source: null }]);
+    expect(await openAt('stripe')).toHaveLength(events.length);
+    expect(await openAt('orsunpay')).toHaveLength(declined.length);
+  });
+
   it('is executed once its order is fulfilled, and a retry then sends nothing', async () => {
     const order = await world.placeOrder();
     const [paid] = orsunpay.pay(order).events;

@@ -35,10 +35,11 @@ const QUEUES: Queue[] = [
   {
     wait: null,
     // Ids first, from an index alone, or the planner sorts all the cases for one page.
-    work: (position, { owner }) => sql`
+    work: (position, { owner, source }) => sql`
       SELECT * FROM (
         SELECT id AS position FROM cases
-        WHERE ${allOf(HOLDS_UP_EVENTS, sql`id <= ${position}`, owner && sql`owner = ${owner}`)} ORDER BY id DESC OFFSET 0
+        WHERE ${allOf(HOLDS_UP_EVENTS, sql`id <= ${position}`, owner && sql`owner = ${owner}`, source && sql`source = ${source} OR source IS NULL`)}
+        ORDER BY id DESC OFFSET 0
       ) AS ids, LATERAL (SELECT source, provider_reference, order_reference, reason, details FROM cases WHERE id = position OFFSET 0) AS found
       ORDER BY position DESC`,
     events: (source) => sql`

@@ -183,6 +183,7 @@ export class MoneyPath1799000000000 implements MigrationInterface {
         action          text NOT NULL CHECK (action IN ('fulfil', 'revoke')),
         status          text NOT NULL CHECK (status IN ('pending', 'unknown', 'failed', 'done', 'withheld', 'shadowed')),
         demand          text NOT NULL,
+        source          text COLLATE "C",
         captured_at     timestamptz NOT NULL,
         released        boolean NOT NULL,
         due_at          timestamptz,
@@ -230,7 +231,7 @@ export class MoneyPath1799000000000 implements MigrationInterface {
         CONSTRAINT resolution_has_author CHECK ((resolution IS NULL) = (resolved_by IS NULL))
       );
       CREATE UNIQUE INDEX one_case_per_problem ON cases (subject, reason) WHERE standing;
-      CREATE INDEX cases_unclosed ON cases (id) INCLUDE (status, reason, owner, created_at) WHERE status <> 'closed';
+      CREATE INDEX cases_unclosed ON cases (id) INCLUDE (status, reason, owner, source, created_at) WHERE status <> 'closed';
       CREATE INDEX cases_watching ON cases (opens_at) WHERE status = 'watching';
       CREATE INDEX cases_to_notify ON cases (opens_at) WHERE status = 'open' AND notified_at IS NULL;
       CREATE INDEX cases_of_order ON cases (order_reference) WHERE order_reference IS NOT NULL;
