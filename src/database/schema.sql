@@ -49,7 +49,7 @@ CREATE INDEX cases_in_any_case ON cases USING btree (lower(order_reference)) WHE
 CREATE INDEX cases_of_order ON cases USING btree (order_reference) WHERE order_reference IS NOT NULL;
 CREATE INDEX cases_of_payment ON cases USING btree (provider_reference) WHERE provider_reference IS NOT NULL;
 CREATE INDEX cases_to_notify ON cases USING btree (opens_at) WHERE status = 'open'::text AND notified_at IS NULL;
-CREATE INDEX cases_unclosed ON cases USING btree (id) INCLUDE (status, reason, owner, created_at) WHERE status <> 'closed'::text;
+CREATE INDEX cases_unclosed ON cases USING btree (id) INCLUDE (status, reason, owner, source, created_at) WHERE status <> 'closed'::text;
 CREATE INDEX cases_watching ON cases USING btree (opens_at) WHERE status = 'watching'::text;
 CREATE UNIQUE INDEX one_case_per_problem ON cases USING btree (subject, reason) WHERE standing;
 
@@ -97,6 +97,7 @@ CREATE TABLE fulfilments (
   action text NOT NULL,
   status text NOT NULL,
   demand text NOT NULL,
+  source text,
   captured_at timestamp with time zone NOT NULL,
   released boolean NOT NULL,
   due_at timestamp with time zone,

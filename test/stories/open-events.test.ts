@@ -42,6 +42,11 @@ describe('an event', () => {
     expect(await world.casesOf(order)).toMatchObject([{ reason: 'fulfilment_failed', source: null }]);
     expect(await openAt('stripe')).toHaveLength(events.length);
     expect(await openAt('orsunpay')).toHaveLength(declined.length);
+
+    access.interfere = null;
+    await retry(world, (await openAt('orsunpay'))[0]);
+    await world.drain();
+    expect(await world.outcome(order)).toEqual({ status: 'paid', effects: 1, cases: [] });
   });
 
   it('is executed once its order is fulfilled, and a retry then sends nothing', async () => {
