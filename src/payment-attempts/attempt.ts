@@ -1,5 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { AttemptMoney } from '../orders/financial-result.js';
+import type { Look } from '../providers/provider.js';
 import { type Checkout, type DisputeState, type PaymentState, UNKNOWN_FIGURES } from '../providers/provider-payment.js';
 
 /** One payment at one source, as last seen. */
@@ -46,6 +47,17 @@ export function statedReference({
   checkout,
 }: Pick<Attempt, 'ownReference'> & { checkout?: Checkout | null }): string | null {
   return ownReference ?? checkout?.reference ?? null;
+}
+
+/** What an adapter is told of the last look. A checkout that has not been read is absent, not null. */
+export function lastSeen({
+  checkout,
+  checkoutRead,
+  createdAt,
+  recurring,
+  dispute,
+}: Pick<Attempt, 'checkout' | 'checkoutRead' | 'createdAt' | 'recurring' | 'dispute'>): Look['known'] {
+  return { checkout: checkoutRead ? checkout : undefined, createdAt, recurring, dispute };
 }
 
 export function unreadAttempt({ source, providerReference }: PaymentKey): Attempt {

@@ -5,6 +5,7 @@ import { log } from '../log.js';
 import { type Look, type PaymentReader, ProviderUnavailable, type Spend } from '../providers/provider.js';
 import type { Source } from '../sources/sources.js';
 import type { Workers } from '../work/workers.js';
+import { lastSeen } from './attempt.js';
 import type { FinishedLook, LookRecorder } from './look-recorder.js';
 import { type Claim, LEASE_MS, looksAt, release } from './signals.js';
 
@@ -124,7 +125,7 @@ function lookFor({ providerReference, signals, known }: Claim): Look {
   return {
     providerReference,
     hints: signals.flatMap(({ detail }) => (detail ? [detail] : [])),
-    known: known && { ...known, checkout: known.checkoutRead ? known.checkout : undefined },
+    known: known && lastSeen(known),
     needsCheckout: signals.some(({ cause }) => cause === 'checkout'),
   };
 }

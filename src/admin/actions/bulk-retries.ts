@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import type { Case } from '../../cases/case.js';
 import { after, Clock, SECOND } from '../../clock.js';
-import { insert, query, sql } from '../../database/sql.js';
+import { firstDue, insert, query, sql } from '../../database/sql.js';
 import { signNote } from '../../history/history.js';
 import { Workers } from '../../work/workers.js';
 import { type CaseFilter, casesMatching } from '../views/case-filter.js';
@@ -86,7 +86,7 @@ export class BulkRetries {
     const [bulk] = await query<BulkRetry & { nextIds: string[] }>(
       this.db.manager,
       sql`UPDATE bulk_retries SET lease_token = ${token}, due_at = ${after(this.clock.now(), LEASE_MS)}
-          WHERE id = (SELECT id FROM bulk_retries WHERE due_at <= ${this.clock.now()} ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+          WHERE id = (SELECT id FROM bulk_retries WHERE due_at <= ${this.clock.now()} ${firstDue(1)})
           RETURNING id, requested_by, note_id, cardinality(case_ids) AS matched, handled, outcomes,
                     case_ids[handled + 1 : handled + ${CASES_AT_ONCE}] AS next_ids`,
     );

@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import type { Clock } from '../../clock.js';
 import { query, sql } from '../../database/sql.js';
-import type { Attempt } from '../../payment-attempts/attempt.js';
+import { type Attempt, lastSeen } from '../../payment-attempts/attempt.js';
 import { type JsonObject, type Look, type PaymentReader, ProviderUnavailable } from '../../providers/provider.js';
 import type { Spend } from '../../providers/provider.js';
 import type { Source } from '../../sources/sources.js';
@@ -78,11 +78,6 @@ async function looksFor(db: EntityManager, source: Source, wanted: Wanted[]): Pr
     sql`SELECT * FROM payment_attempts
         WHERE provider_reference = ANY(${wanted.map(({ providerReference }) => providerReference)}) AND source = ${source.name}`,
   );
-  const known = new Map(
-    attempts.map(({ providerReference, checkout, checkoutRead, createdAt, recurring, dispute }) => [
-      providerReference,
-      { checkout: checkoutRead ? checkout : undefined, createdAt, recurring, dispute },
-    ]),
-  );
+  const known = new Map(attempts.map((attempt) => [attempt.providerReference, lastSeen(attempt)]));
   return wanted.map((each) => ({ ...each, known: known.get(each.providerReference) ?? null, needsCheckout: false }));
 }
